@@ -4,6 +4,7 @@
 #include "engine/idioms/survey.h"
 #include "engine/machine/units.h"
 #include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 #include "engine/support/text.h"
 
 #include <fmt/format.h>
@@ -32,8 +33,7 @@ SurveyRequest requestOf(const IdiomsOptions& options) {
 void refuseToOverwrite(const fs::path& file) {
     if (std::error_code ignored; !is_regular_file(file, ignored) || file.extension() == ".csv")
         return;
-    std::string head(4096, '\0');
-    head.resize(openForReading(file).read(head.data(), std::ssize(head)).gcount());
+    const std::string head = readUpTo(file, 4096);
     if (!head.empty() && !looksLikeLoopTable(head))
         throw InputError(fmt::format("{}: is no loop table, and would be lost. Choose another name.", file.string()));
 }

@@ -1,7 +1,7 @@
 #include "app/common/bench_options.h"
 
 #include "engine/studies/collectives/algorithm_edits.h"
-#include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 #include "engine/support/text.h"
 
 #include <CLI/App.hpp>
@@ -19,8 +19,7 @@ std::vector<Duration> readArrivals(const std::string& text) {
     if (!std::filesystem::exists(text, ignored) &&
         (text.find(',') != std::string::npos || std::isdigit(text.front()) != 0))
         return parseArrivals(text, "--arrivals");
-    std::string content(kLargestArrivalFile, '\0');
-    content.resize(openForReading(text).read(content.data(), std::ssize(content)).gcount());
+    const std::string content = readUpTo(text, kLargestArrivalFile);
     if (content.size() == kLargestArrivalFile)
         throw InputError(fmt::format("{}: is too large for the arrivals of {} ranks.", text, kMaxBenchRanks));
     try {

@@ -2,6 +2,7 @@
 
 #include "engine/idioms/compiler.h"
 #include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 #include "engine/support/text.h"
 
 #include <fmt/core.h>
@@ -27,8 +28,7 @@ bool isTranslationUnit(const fs::path& file) {
 }
 
 void checkSource(const fs::path& file, bool hasLanguageFlag) {
-    std::string head(4096, '\0');
-    head.resize(openForReading(file).read(head.data(), std::ssize(head)).gcount());
+    const std::string head = readUpTo(file, 4096);
     const std::string extension = lowerCase(file.extension().string());
     const auto fault = [&](std::string_view text) { return InputError(fmt::format("{}: {}.", file.string(), text)); };
     if (isAnyOf(extension, {".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08"}))

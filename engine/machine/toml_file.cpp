@@ -1,8 +1,8 @@
 #include "engine/machine/toml_file.h"
 
 #include "engine/support/error.h"
-#include "engine/support/files.h"
 #include "engine/support/quantities.h"
+#include "engine/support/read_up_to.h"
 
 #include <fmt/format.h>
 
@@ -31,10 +31,7 @@ std::vector<TomlEntry> entriesOf(const toml::table& table) {
 }
 
 std::string TomlFile::read() const {
-    std::ifstream in = openForReading(path);
-    std::string text(kMaxFileSize + 1, '\0');
-    in.read(text.data(), std::ssize(text));
-    text.resize(static_cast<std::size_t>(in.gcount()));
+    std::string text = readUpTo(path, kMaxFileSize + 1);
     if (text.size() > kMaxFileSize)
         throw InputError(fmt::format("{}: is too large for a {}, which may have {}.", path.string(), kind,
                                      formatBytes(kMaxFileSize)));

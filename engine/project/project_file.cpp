@@ -7,6 +7,7 @@
 #include "engine/project/checksum.h"
 #include "engine/project/consistency.h"
 #include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 
 #include <fmt/format.h>
 
@@ -53,21 +54,14 @@ private:
     Checksum checksum_;
 };
 
-std::string readText(std::istream& in, std::size_t size) {
-    std::string text(size, '\0');
-    in.read(text.data(), std::ssize(text));
-    text.resize(static_cast<std::size_t>(in.gcount()));
-    in.clear();
-    return text;
-}
-
 struct FirstLine {
     unsigned format = 0;
     std::size_t length = 0;
 };
 
 std::optional<FirstLine> readFirstLine(std::istream& in) {
-    const std::string head = readText(in, 64);
+    const std::string head = readUpTo(in, 64);
+    in.clear();
     const std::size_t end = head.find('\n');
     if (!head.starts_with(kFirstWords) || end == std::string::npos)
         return std::nullopt;
@@ -82,7 +76,7 @@ bool checksumHolds(std::istream& in, const Job& job) {
         return false;
     Checksum checksum;
     checksum.add(in.seekg(0), size - Checksum::kDigits, job);
-    return readText(in, Checksum::kDigits) == checksum.digits();
+    return readUpTo(in, Checksum::kDigits) == checksum.digits();
 }
 
 } // namespace
@@ -93,7 +87,7 @@ bool isProjectFile(const std::filesystem::path& file) {
     if (!is_regular_file(file, ignored))
         return false;
     std::ifstream in(file, std::ios::binary);
-    return file.extension() == ".headroom" || readText(in, kFirstWords.size()) == kFirstWords;
+    return file.extension() == ".headroom" || readUpTo(in, kFirstWords.size()) == kFirstWords;
 }
 
 StoredProject readProjectFile(const std::filesystem::path& file, const Job& job) {

@@ -1,12 +1,12 @@
 #include "engine/studies/sweep_axis.h"
 
+#include "engine/support/as_number.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace headroom {
@@ -24,9 +24,8 @@ SweepAxis parseAxis(std::string_view text) {
                    parseSetting(parameter, text.substr(first + 1, second - first - 1)).amount};
     if (std::isinf(axis.low.value) || std::isinf(axis.high.value))
         throw UsageError(fmt::format("\"{}\" has no steps that reach inf. Give finite ends.", text));
-    const std::string_view count = trimmed(text.substr(second + 1));
-    const auto [end, error] = std::from_chars(count.data(), count.data() + count.size(), axis.count);
-    if (error != std::errc{} || end != count.data() + count.size() || axis.count < 1 || axis.count > kMaxSweepPoints)
+    axis.count = asNumber<std::size_t>(trimmed(text.substr(second + 1))).value_or(0);
+    if (axis.count < 1 || axis.count > kMaxSweepPoints)
         throw UsageError(
             fmt::format("The count in \"{}\" must be a whole number from 1 to {}.", text, kMaxSweepPoints));
     return axis;

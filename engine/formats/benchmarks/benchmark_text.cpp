@@ -1,5 +1,6 @@
 #include "engine/formats/benchmarks/benchmark_text.h"
 
+#include "engine/support/as_number.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace headroom::benchmarks {
@@ -58,13 +58,6 @@ std::string cleaned(std::string_view raw) {
     return std::string(withoutRankLabel(trimmed(text)));
 }
 
-template <typename Number>
-std::optional<Number> whole(std::string_view word) {
-    Number value{};
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
-
 std::size_t decimalsOf(std::string_view word) {
     return word.size() - std::min(word.find('.'), word.size());
 }
@@ -98,11 +91,11 @@ Words wordsOf(std::string_view text) {
 }
 
 std::optional<double> numberIn(std::string_view word) {
-    return whole<double>(word);
+    return asNumber<double>(word);
 }
 
 std::optional<std::uint64_t> countIn(std::string_view word) {
-    return whole<std::uint64_t>(word);
+    return asNumber<std::uint64_t>(word);
 }
 
 Reading::Reading(std::string source, std::string_view content)

@@ -4,7 +4,7 @@
 #include "engine/formats/foreign_files.h"
 #include "engine/formats/goal/goal_reader.h"
 #include "engine/formats/otf2/otf2_reader.h"
-#include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 #include "engine/support/text.h"
 
 #include <fmt/format.h>
@@ -36,14 +36,6 @@ constexpr std::array kReaders{
     Reader{"Spatter", isSpatterHeading, readSpatter},
     Reader{"bandwidthTest", isBandwidthTestHeading, readBandwidthTest},
 };
-
-std::string readUpTo(const std::filesystem::path& file, std::size_t limit) {
-    std::ifstream in = openForReading(file);
-    std::string content;
-    for (std::string block(std::size_t{1} << 16, '\0'); in && content.size() < limit;)
-        content.append(block, 0, in.read(block.data(), std::ssize(block)).gcount());
-    return content;
-}
 
 [[noreturn]] void refuse(std::string_view head, const std::filesystem::path& file) {
     const std::string extension = lowerCase(file.extension().string());

@@ -1,5 +1,6 @@
 #include "engine/formats/loops/numbers.h"
 
+#include "engine/support/as_number.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 
 namespace headroom::loops {
@@ -73,11 +73,10 @@ std::string plainDigits(std::string_view digits, char decimalMark) {
 
 /// The longer type keeps 0.7 s at exactly 700,000,000 ns.
 std::optional<double> bareValue(std::string_view text, long double factor) {
-    long double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size() || !(value >= 0 && value * factor <= 1e21L))
+    const auto value = asNumber<long double>(text);
+    if (!value || !(*value >= 0 && *value * factor <= 1e21L))
         return std::nullopt;
-    return static_cast<double>(value * factor);
+    return static_cast<double>(*value * factor);
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 #include "engine/formats/profiles/profile_text.h"
 
+#include "engine/support/as_number.h"
+
 #include <fmt/core.h>
 
-#include <charconv>
 #include <utility>
 
 namespace headroom::profiles {
@@ -51,11 +52,7 @@ std::string_view takeWord(std::string_view& text) {
 }
 
 std::optional<std::uint64_t> wholeNumberOf(std::string_view word) {
-    const bool isHexadecimal = word.starts_with("0x");
-    word.remove_prefix(isHexadecimal ? 2 : 0);
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value, isHexadecimal ? 16 : 10);
-    return error == std::errc{} && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
+    return word.starts_with("0x") ? asNumber<std::uint64_t>(word.substr(2), 16) : asNumber<std::uint64_t>(word);
 }
 
 } // namespace headroom::profiles

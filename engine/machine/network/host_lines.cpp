@@ -1,5 +1,7 @@
 #include "engine/machine/network/host_lines.h"
 
+#include "engine/machine/network/name_list.h"
+#include "engine/support/as_number.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -7,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -49,9 +50,11 @@ std::vector<std::string> expandOne(std::string_view pattern) {
         checkCount(names.size() * ends.size(), pattern);
         if (ends.empty() || names.back().size() + open + ends.back().size() > kLongestName)
             throw UsageError(fmt::format("\"{}\" is not a name of 1 to {} letters.", excerpt(pattern), kLongestName));
-        for (const std::string& name : std::exchange(names, {}))
+        for (std::string& start : std::exchange(names, {})) {
+            start += rest.substr(0, open);
             for (const std::string& end : ends)
-                names.push_back(fmt::format("{}{}{}", name, rest.substr(0, open), end));
+                names.push_back(start + end);
+        }
         rest.remove_prefix(std::min(close + 1, rest.size()));
     }
     return names;
@@ -116,9 +119,7 @@ std::vector<std::string> expand(std::string_view list) {
 }
 
 std::optional<std::uint32_t> wholeNumber(std::string_view text) {
-    std::uint32_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+    return asNumber<std::uint32_t>(text);
 }
 
 bool inNaturalOrder(const std::string& one, const std::string& other) {
@@ -129,8 +130,7 @@ std::uint32_t Names::add(const std::string& name) {
     const auto [entry, isNew] = numbers.try_emplace(name, list.size());
     if (isNew) {
         list.push_back(name);
-        if (list.size() > kMaxWiredNodes + kMaxWiredSwitches)
-            throw UsageError(fmt::format("The file has over {} names, which is the limit.", kMaxWiredNodes));
+        checkNameCount(list.size());
     }
     return entry->second;
 }

@@ -27,7 +27,7 @@ std::optional<std::uint32_t> wholeNumber(std::string_view text);
 /// "node2" comes before "node10".
 bool inNaturalOrder(const std::string& one, const std::string& other);
 
-/// Numbers names as they come.
+/// Numbers names as they come. NameList is faster for many.
 struct Names {
     std::vector<std::string> list;
     std::unordered_map<std::string, std::uint32_t> numbers;

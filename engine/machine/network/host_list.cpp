@@ -1,4 +1,5 @@
 #include "engine/machine/network/host_lines.h"
+#include "engine/machine/network/name_list.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -40,7 +41,7 @@ public:
         }
     }
 
-    Names names;
+    NameList names;
     std::vector<std::uint32_t> hostOfRank;
 
 private:
@@ -80,7 +81,7 @@ std::shared_ptr<const HostList> parseHostList(KeptText source) {
             fmt::format("{}: has no host for rank {}. Write one host to a line, in the order of the ranks.",
                         source.name, gap - reader.hostOfRank.begin()));
     return std::make_shared<const HostList>(
-        HostList{std::move(source), std::move(reader.names.list), std::move(reader.hostOfRank)});
+        HostList{std::move(source), std::move(reader.names).take(), std::move(reader.hostOfRank)});
 }
 
 } // namespace headroom

@@ -1,4 +1,5 @@
 #include "engine/machine/network/host_lines.h"
+#include "engine/machine/network/name_list.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -123,7 +124,7 @@ private:
 
     /// Unless the file lists them, the nodes are the names with one neighbour.
     void findNodes() {
-        const std::size_t count = names_.list.size();
+        const std::size_t count = names_.size();
         isNode_.assign(count, declared_.empty());
         std::vector<std::optional<std::uint32_t>> neighbours(count);
         for (const Link& link : links_)
@@ -135,7 +136,7 @@ private:
         for (std::uint32_t name = 0; name < count; ++name) {
             std::vector<std::string>& list = isNode_[name] ? wiring_.nodes : wiring_.switches;
             numbers_.push_back(static_cast<std::uint32_t>(list.size()));
-            list.push_back(names_.list[name]);
+            list.push_back(names_[name]);
         }
         wiring_.ends.resize(wiring_.nodes.size());
     }
@@ -148,7 +149,7 @@ private:
         if (isNode_[link.one] && isNode_[link.other])
             throw UsageError(fmt::format(R"({} and {} are both nodes. Put a switch between them, or list the nodes in )"
                                          R"(a line such as "nodes n[1-8]".)",
-                                         excerpt(names_.list[link.one]), excerpt(names_.list[link.other])));
+                                         excerpt(names_[link.one]), excerpt(names_[link.other])));
         const auto [lower, upper] =
             isNode_[link.other] ? std::pair(link.other, link.one) : std::pair(link.one, link.other);
         if (isNode_[lower])
@@ -159,7 +160,7 @@ private:
 
     const KeptText& source_;
     Wiring wiring_;
-    Names names_;
+    NameList names_;
     std::optional<Columns> columns_;
     std::vector<Link> links_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> listed_;

@@ -2,11 +2,11 @@
 
 #include "engine/support/error.h"
 #include "engine/support/files.h"
+#include "engine/support/read_up_to.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 namespace headroom {
 namespace {
@@ -16,9 +16,7 @@ KeptText readText(const std::filesystem::path& file) {
     if (std::error_code failure; file_size(file, failure) > kMaxNetworkFile)
         throw InputError(
             fmt::format("{}: is not a plain file of up to {}.", file.string(), formatBytes(kMaxNetworkFile)));
-    std::ostringstream text;
-    text << in.rdbuf();
-    return {file.filename().string(), std::move(text).str()};
+    return {file.filename().string(), readUpTo(in, kMaxNetworkFile)};
 }
 
 template <typename File>

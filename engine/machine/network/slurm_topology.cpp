@@ -1,4 +1,5 @@
 #include "engine/machine/network/host_lines.h"
+#include "engine/machine/network/name_list.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -29,8 +30,8 @@ public:
         for (std::uint32_t parent = 0; parent < entries_.size(); ++parent)
             atLine(source_, entries_[parent].line, [&] { linkChildren(parent); });
         sizeTrunks();
-        wiring_.nodes = std::move(nodes_.list);
-        wiring_.switches = std::move(switches_.list);
+        wiring_.nodes = std::move(nodes_).take();
+        wiring_.switches = std::move(switches_).take();
         return std::move(wiring_);
     }
 
@@ -62,7 +63,7 @@ private:
         } else if (key == "nodes" && !entries_.empty()) {
             for (const std::string& name : expand(value)) {
                 const std::uint32_t node = nodes_.add(name);
-                wiring_.ends.resize(nodes_.list.size());
+                wiring_.ends.resize(nodes_.size());
                 wiring_.ends[node].push_back({static_cast<std::uint32_t>(entries_.size() - 1)});
             }
         } else if (key == "switches" && !entries_.empty()) {
@@ -86,16 +87,16 @@ private:
 
     void linkChildren(std::uint32_t parent) {
         for (const std::string& name : expand(entries_[parent].children)) {
-            const auto child = switches_.numbers.find(name);
-            if (child == switches_.numbers.end())
+            const auto child = switches_.find(name);
+            if (!child)
                 throw UsageError(
                     fmt::format(R"(No line defines the switch "{0}". Add a line SwitchName={0}, or correct the name.)",
                                 excerpt(name)));
             if (wiring_.trunks.size() >= kMaxWiredNodes)
                 throw UsageError(fmt::format("The file has over {} links, which is the limit.", kMaxWiredNodes));
-            entries_[child->second].uplinks.push_back(wiring_.trunks.size());
+            entries_[*child].uplinks.push_back(wiring_.trunks.size());
             ++entries_[parent].unsizedChildren;
-            wiring_.trunks.push_back({child->second, parent});
+            wiring_.trunks.push_back({*child, parent});
         }
     }
 
@@ -126,8 +127,8 @@ private:
 
     const KeptText& source_;
     Wiring wiring_{.assumesTrunks = true};
-    Names nodes_;
-    Names switches_;
+    NameList nodes_;
+    NameList switches_;
     /// By switch.
     std::vector<Entry> entries_;
     std::vector<std::string> blocks_;

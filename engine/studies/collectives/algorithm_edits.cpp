@@ -2,13 +2,13 @@
 
 #include "engine/collectives/libraries.h"
 #include "engine/machine/units.h"
+#include "engine/support/as_number.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace headroom {
 namespace {
@@ -21,9 +21,7 @@ std::optional<std::uint32_t> numberBetween(std::string_view text, std::string_vi
     if (!text.starts_with(start) || !text.ends_with(ending) || text.size() <= start.size() + ending.size())
         return std::nullopt;
     text = trimmed(text.substr(start.size(), text.size() - start.size() - ending.size()));
-    std::uint32_t number = 0;
-    const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-    return fault == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+    return asNumber<std::uint32_t>(text);
 }
 
 Bytes parseSize(std::string_view text, std::string_view what) {
