@@ -1,6 +1,7 @@
 #include "app/cli/calibrate.h"
 
 #include "app/cli/console.h"
+#include "engine/project/kept_files.h"
 #include "engine/studies/calibration/calibration.h"
 
 #include <fmt/core.h>
@@ -103,7 +104,7 @@ void fitAndReport(CalibrationInput input, const Call& call) {
     const CalibrateOptions& given = call.calibrate;
     const Calibration calibration = calibrate(std::move(input.series), input.options, progressJob());
     if (!given.output.empty()) {
-        refuseToOverwriteInput({}, given.output);
+        refuseToOverwriteKeptFile(given.output);
         saveMachineFile(calibration, given.output);
     }
     std::ranges::for_each(calibration.warnings, warn);

@@ -2,7 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/launch.h"
 #include "engine/formats/benchmarks/benchmarks.h"
-#include "engine/project/document.h"
+#include "engine/project/kept_files.h"
 #include "engine/studies/calibration/calibration.h"
 #include "engine/support/files.h"
 
@@ -29,9 +29,9 @@ void checkCall(const Call& call) {
         if (!file.empty() && (fs::is_directory(file) || !fs::is_directory(fs::absolute(file).parent_path())))
             throw InputError(fmt::format("{} cannot be written: it must be a file in a folder that exists.", file));
     if (!call.calibrate.output.empty())
-        refuseToOverwriteInput({}, call.calibrate.output);
+        refuseToOverwriteKeptFile(call.calibrate.output);
     if (!call.probe.table.empty() && !isProbeTable(call.probe.table))
-        refuseToOverwriteInput({}, call.probe.table);
+        refuseToOverwriteKeptFile(call.probe.table);
     if (!call.probe.table.empty() &&
         fs::weakly_canonical(call.probe.table) == fs::weakly_canonical(call.calibrate.output))
         throw UsageError("--table and --output name the same file.");

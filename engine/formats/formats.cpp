@@ -40,10 +40,19 @@ struct Format {
     bool takesGzip = false;
     /// Other files have it too, so only the content counts.
     bool sharesExtension = false;
+    /// The extensions of a recording's other files, which no output may replace.
+    std::array<std::string_view, 2> companions{};
 };
 
+constexpr std::array<std::string_view, 2> kNsightReports{".nsys-rep", ".qdrep"};
+
 constexpr std::array kFormats{
-    Format{"OTF2 traces", ".otf2", looksLikeOtf2, readOtf2, filesOfOtf2},
+    Format{.title = "OTF2 traces",
+           .extension = ".otf2",
+           .recognises = looksLikeOtf2,
+           .read = readOtf2,
+           .parts = filesOfOtf2,
+           .companions = {".def", ".evt"}},
     Format{.title = "PyTorch profiler traces",
            .extension = ".json",
            .recognises = looksLikeKineto,
@@ -52,13 +61,15 @@ constexpr std::array kFormats{
     Format{.title = "Nsight Systems exports",
            .extension = ".sqlite",
            .recognises = looksLikeNsight,
-           .readRanks = readNsight},
+           .readRanks = readNsight,
+           .companions = kNsightReports},
     Format{.title = "Paraver traces",
            .extension = ".prv",
            .recognises = looksLikeParaver,
            .read = readParaver,
            .parts = filesOfParaver,
-           .takesGzip = true},
+           .takesGzip = true,
+           .companions = {".pcf", ".row"}},
     Format{.title = "Chakra execution traces",
            .extension = ".et",
            .recognises = looksLikeChakra,
@@ -124,7 +135,7 @@ const Format* formatByContent(const Head& head) {
 }
 
 void refuseNsightReport(const fs::path& file) {
-    if (extensionOf(file) != ".nsys-rep" && extensionOf(file) != ".qdrep")
+    if (std::ranges::count(kNsightReports, extensionOf(file)) == 0)
         return;
     throw InputError(fmt::format("{}: is a report that only Nsight Systems can read. Open the .sqlite file that this "
                                  "command makes of it: nsys export --type sqlite {}",
@@ -179,9 +190,17 @@ std::vector<fs::path> ranksAmong(std::vector<fs::path> files, const Format& form
 }
 
 bool holdsTrace(const fs::path& file) {
+    const std::string extension = extensionOf(file);
+    const auto fits = [&](const Format& format) { return format.extension == extension && !format.sharesExtension; };
     std::error_code ignored;
-    return containsAny(extensionOf(file), {".otf2", ".json", ".gz", ".sqlite"}) && is_regular_file(file, ignored) &&
+    return (extension == ".gz" || std::ranges::any_of(kFormats, fits)) && is_regular_file(file, ignored) &&
            isPartOfTrace(file);
+}
+
+bool isCompanion(const fs::path& file) {
+    return file.has_extension() && std::ranges::any_of(kFormats, [&](const Format& format) {
+               return std::ranges::count(format.companions, extensionOf(file)) > 0;
+           });
 }
 
 Input findInput(const fs::path& input) {
@@ -216,8 +235,7 @@ Workload readWorkload(const fs::path& input, const Job& job) {
 }
 
 bool isPartOfTrace(const fs::path& file) try {
-    return formatByExtension(file) != nullptr || file.extension() == ".def" || file.extension() == ".evt" ||
-           file.extension() == ".nsys-rep" || file.extension() == ".pcf" || formatByContent(headOf(file)) != nullptr;
+    return formatByExtension(file) != nullptr || isCompanion(file) || formatByContent(headOf(file)) != nullptr;
 } catch (const InputError&) {
     return false;
 }

@@ -1,8 +1,8 @@
 #include "engine/project/document.h"
 
-#include "engine/formats/benchmarks/benchmarks.h"
 #include "engine/formats/formats.h"
 #include "engine/project/checksum.h"
+#include "engine/project/kept_files.h"
 #include "engine/project/project_file.h"
 #include "engine/studies/calibration/calibration.h"
 #include "engine/studies/collectives/bench.h"
@@ -144,13 +144,7 @@ bool carriesWorkload(const fs::path& file, const Job& job) {
     }
 }
 
-bool holdsMeasurement(const fs::path& file) {
-    if (std::error_code ignored; !is_regular_file(file, ignored) || isProjectFile(file))
-        return false;
-    return isPartOfTrace(file) || (file.extension() != ".toml" && isBenchmarkOutput(file));
-}
-
-void refuseToOverwriteTrace(const Document& document, const fs::path& file) {
+void refuseToOverwriteSources(const Document& document, const fs::path& file) {
     const auto isTarget = [&file](const fs::path& part) {
         std::error_code ignored;
         return equivalent(part, file, ignored);
@@ -167,9 +161,6 @@ void refuseToOverwriteTrace(const Document& document, const fs::path& file) {
     if (const auto& kept = document.project.calibration.shared; kept && std::ranges::any_of(kept->sources(), isTarget))
         throw InputError(
             fmt::format("{}: saving here would overwrite a benchmark's output. Choose another name.", file.string()));
-    if (holdsMeasurement(file))
-        throw InputError(fmt::format("{}: is a trace or a benchmark's output, and would be lost. Choose another name.",
-                                     file.string()));
 }
 
 } // namespace
@@ -189,9 +180,8 @@ Document benchDocument() {
 }
 
 void refuseToOverwriteInput(const Document& document, const fs::path& file) {
-    refuseToOverwriteTrace(document, file);
-    if (isProjectFile(file))
-        throw InputError(fmt::format("{}: is a project, and would be lost. Choose another name.", file.string()));
+    refuseToOverwriteSources(document, file);
+    refuseToOverwriteKeptFile(file);
 }
 
 void refuseToOverwriteWithGoal(const Document& document, const fs::path& file) {
@@ -216,7 +206,8 @@ void refuseToDropScenarios(const Document& document, const fs::path& file) {
 }
 
 void saveDocument(Document& document, const fs::path& file, const Job& job) {
-    refuseToOverwriteTrace(document, file);
+    refuseToOverwriteSources(document, file);
+    refuseToOverwriteMeasurement(file);
     const std::vector<fs::path> files = filesIfReadable(document.project.input.path);
     if (!document.project.carriesWorkload && files.empty() && carriesWorkload(file, job))
         throw InputError(fmt::format("{}: holds the only copy of its trace, since {} is gone. Keep the trace in the "
