@@ -13,15 +13,34 @@
 #include <QGuiApplication>
 
 namespace headroom {
+namespace {
+
+/// Puts a line in the menu between the charts of different subjects.
+void forEachChart(QMenu& menu, const std::function<void(ChartInfo)>& add) {
+    const auto subjectOf = [](ChartInfo chart) {
+        return std::array{chart.showsCollectives || chart.showsBench || chart.showsTuning,
+                          chart.showsDevices || chart.showsLoops, chart.showsNetwork, chart.showsSweep};
+    };
+    auto subject = subjectOf({});
+    for (const ChartInfo chart : exportableCharts()) {
+        if (std::exchange(subject, subjectOf(chart)) != subjectOf(chart))
+            menu.addSeparator();
+        add(chart);
+    }
+}
+
+} // namespace
 
 ExportCommands::ExportCommands(const Session& session, Banner& banner, std::function<ExportOptions()> options)
     : session_(session), banner_(banner), options_(std::move(options)), menu_("&Export") {
-    for (const ChartInfo chart : exportableCharts())
+    forEachChart(menu_, [this](ChartInfo chart) {
         addCommand(menu_, toQt(chart.title) + "…", chart, [this, chart] { saveChart(chart); });
+    });
     menu_.addSeparator();
     QMenu* copy = menu_.addMenu("&Copy to the clipboard");
-    for (const ChartInfo chart : exportableCharts())
+    forEachChart(*copy, [this, copy](ChartInfo chart) {
         addCommand(*copy, toQt(chart.title), chart, [this, chart] { copyChart(chart); });
+    });
     menu_.addSeparator();
     addCommand(menu_, "&Predicted run as Trace Event JSON…", {}, [this] { saveTraceEvents(); });
     addCommand(menu_, "&Workload as GOAL…", {}, [this] { saveGoal(); });

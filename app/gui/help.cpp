@@ -27,6 +27,7 @@ void showKeys(QWidget* parent) {
                        htmlTable({{"Ctrl+O, Ctrl+S, Ctrl+W", "Open, save, close"},
                                   {"Ctrl+Shift+O", "Open a folder of ranks"},
                                   {"Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"},
+                                  {"Ctrl+R", "Reset all to the baseline"},
                                   {"Ctrl+K, F2", "Keep the scenario, rename it"},
                                   {"Ctrl+1 to Ctrl+4", "Overview, Timeline, Compare, Tuning"},
                                   {"Ctrl+5 to Ctrl+9", "Devices, Split, Collectives, Network, Sweep"},
@@ -41,8 +42,8 @@ void showAbout(QWidget* parent) {
                    htmlHeading("Headroom " HEADROOM_VERSION) +
                        "<p>A what-if explorer for parallel programs. It replays a trace on a model of a machine, and "
                        "predicts what another network, CPU or GPU would gain.</p>"
-                       "<p>It reads OTF2 traces, PyTorch profiler traces (.json, .json.gz), Nsight Systems exports "
-                       "(.sqlite) and GOAL schedules.</p>"
+                       "<p>It reads OTF2, Paraver and Chakra traces, PyTorch profiler traces (.json, .json.gz), Nsight "
+                       "Systems exports (.sqlite), GOAL schedules, mpiP reports and loop tables.</p>"
                        "<p>A prediction is only as good as its model: read the model error and the import report "
                        "before you rely on one.</p>" +
                        htmlTable({{"Built with", QString("Qt ") + qVersion()}}));

@@ -24,6 +24,8 @@ namespace {
 
 constexpr auto kGeometryKey = "geometry";
 constexpr QSize kFirstSize(1366, 860);
+/// The title bar and the borders, whose size is not known until the window is shown.
+constexpr QSize kRoomForFrame(8, 40);
 
 std::vector<std::filesystem::path> droppedFiles(const QDropEvent& event) {
     std::vector<std::filesystem::path> files;
@@ -52,7 +54,7 @@ MainWindow::MainWindow()
     addLoopMenu(*menuBar(), loops_.actions());
     workspace_->offer(loops_.actions());
     if (!restoreGeometry(QSettings().value(kGeometryKey).toByteArray()))
-        resize(kFirstSize.boundedTo(screen()->availableSize()));
+        resize(kFirstSize.boundedTo(screen()->availableSize() - kRoomForFrame));
 
     connect(start_, &StartPage::browseRequested, &files_, &FileCommands::browse);
     connect(start_, &StartPage::folderRequested, &files_, &FileCommands::browseForFolder);

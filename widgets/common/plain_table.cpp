@@ -1,6 +1,7 @@
 #include "widgets/common/plain_table.h"
 
 #include "widgets/common/qt_text.h"
+#include "widgets/common/tinted_selection.h"
 #include "widgets/theme.h"
 
 #include <QHeaderView>
@@ -51,6 +52,10 @@ QTreeWidgetItem* PlainTable::addRow(const QStringList& cells) {
         ++index;
     }
     return item;
+}
+
+void PlainTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
+    QTreeWidget::drawRow(painter, withTintedSelection(option), index);
 }
 
 } // namespace headroom

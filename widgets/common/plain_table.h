@@ -17,6 +17,9 @@ public:
 
     QTreeWidgetItem* addRow(const QStringList& cells);
 
+protected:
+    void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+
 private:
     std::vector<Column> columns_;
 };

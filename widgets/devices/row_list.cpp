@@ -1,5 +1,6 @@
 #include "widgets/devices/row_list.h"
 
+#include "widgets/common/tinted_selection.h"
 #include "widgets/theme.h"
 
 #include <QHeaderView>
@@ -59,14 +60,9 @@ void RowList::currentChanged(const QModelIndex& current, const QModelIndex& prev
 }
 
 void RowList::drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
-    const Theme theme = currentTheme();
     painter->save();
     painter->setOpacity(isStale_ ? kStaleOpacity : 1);
-    // A tint in place of the full accent, on which neither a bar nor a changed value could be seen.
-    QStyleOptionViewItem tinted = option;
-    tinted.palette.setColor(QPalette::Highlight, blended(theme.panel, theme.accent, 0.16));
-    tinted.palette.setColor(QPalette::HighlightedText, theme.text);
-    QTreeView::drawRow(painter, tinted, index);
+    QTreeView::drawRow(painter, withTintedSelection(option), index);
     decorateRow(*painter, index);
     painter->restore();
 }

@@ -31,20 +31,24 @@ QStringList notesOn(const NetworkLoad& load) {
 void paintLinks(QPainter& painter, const NetworkLoad& load, std::span<const LinkId> links, const Look& look,
                 const QRectF& bounds) {
     constexpr int kMiddle = Qt::AlignVCenter | Qt::TextDontClip;
-    QRectF row(bounds.left(), bounds.top(), 0.4 * bounds.width(), bounds.height() / static_cast<double>(links.size()));
+    double names = 0;
+    for (const LinkId link : links)
+        names = std::max(names, textWidth(look.caption, oneLine(load.topology->nameOfLink(link))) + 1);
+    names = std::min(names, 0.4 * bounds.width());
+    QRectF row(bounds.left(), bounds.top(), names, bounds.height() / static_cast<double>(links.size()));
     painter.setFont(look.caption);
     for (const LinkId link : links) {
         const LinkLoad& own = load.meter.links[link];
         const double heat =
             load.busyShare(links.front()) > 0 ? load.busyShare(link) / load.busyShare(links.front()) : 0;
-        const QRectF bar(row.right() + spacing::kBetween, row.top() + 2, 0.28 * bounds.width() * heat,
+        const QRectF bar(row.right() + spacing::kBetween, row.top() + 2, (0.66 * bounds.width() - names) * heat,
                          row.height() - 4);
         painter.fillRect(bar, loadColour(heat, look.theme));
         painter.setPen(look.theme.text);
         painter.drawText(row, Qt::AlignRight | kMiddle,
                          elided(look.caption, oneLine(load.topology->nameOfLink(link)), row.width()));
         painter.drawText(bar.translated(bar.width() + spacing::kInside, 0), Qt::AlignLeft | kMiddle,
-                         percentText(load.busyShare(link)) + " · " + toQt(formatBytes(static_cast<Bytes>(own.bytes))) +
+                         busyText(load.busyShare(link)) + " · " + toQt(formatBytes(static_cast<Bytes>(own.bytes))) +
                              " · waits " + durationText(own.meanWait()));
         row.translate(0, row.height());
     }
@@ -87,7 +91,7 @@ FigureBody topologyBody(const Results& results, const ExportOptions& options, co
                         const QRectF stage = bounds.adjusted(0, 0, 0, -1.5 * lineHeight(look.caption));
                         SceneView(*scene, viewpoint, stage).fitted().paint(painter);
                         paintLoadScale(painter, {stage.bottomLeft(), bounds.bottomRight()},
-                                       "Share of the time that a link is busy", percentText(scene->most), look);
+                                       "Share of the time that a link is busy", busyText(scene->most), look);
                     },
                     {},
                     notesOn(*results.network)};

@@ -6,6 +6,7 @@
 #include "widgets/common/parts.h"
 #include "widgets/common/plain_table.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/network/load_colours.h"
 #include "widgets/network/range_strip.h"
 #include "widgets/network/topology_canvas.h"
 #include "widgets/network/traffic_chart.h"
@@ -194,7 +195,7 @@ void LinksView::showLoad(std::shared_ptr<const NetworkLoad> load, std::shared_pt
         const LinkLoad& own = load_->meter.links[link];
         const QString name = oneLine(load_->topology->nameOfLink(link));
         table_
-            ->addRow({name, percentText(load_->busyShare(link)), toQt(formatBytes(static_cast<Bytes>(own.bytes))),
+            ->addRow({name, busyText(load_->busyShare(link)), toQt(formatBytes(static_cast<Bytes>(own.bytes))),
                       durationText(own.meanWait())})
             ->setToolTip(0, plainToolTip(name));
     }

@@ -1,5 +1,7 @@
 #include "widgets/network/load_colours.h"
 
+#include "widgets/charts/labels.h"
+
 #include <QPainter>
 
 namespace headroom {
@@ -11,6 +13,12 @@ QColor loadColour(double heat, const Theme& theme) {
     const double along = std::clamp(heat, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
     const std::size_t below = std::min(static_cast<std::size_t>(along), stops.size() - 2);
     return blended(stops[below], stops[below + 1], along - static_cast<double>(below));
+}
+
+QString busyText(double share) {
+    if (share <= 0 || share >= 0.001)
+        return percentText(share);
+    return share < 0.000'01 ? "<0.001%" : QString::number(100 * share, 'g', 1) + u'%';
 }
 
 void paintLoadScale(QPainter& painter, const QRectF& bounds, const QString& title, const QString& most,

@@ -16,8 +16,8 @@ QString linkText(const NetworkLoad& load, LinkId link) {
     const QString name = oneLine(load.topology->nameOfLink(link));
     if (own.chunks == 0)
         return name + ": idle";
-    return name + ": busy " + percentText(load.busyShare(link)) + ", " +
-           toQt(formatBytes(static_cast<Bytes>(own.bytes))) + ", mean wait " + durationText(own.meanWait());
+    return name + ": busy " + busyText(load.busyShare(link)) + ", " + toQt(formatBytes(static_cast<Bytes>(own.bytes))) +
+           ", mean wait " + durationText(own.meanWait());
 }
 
 TopologyCanvas::TopologyCanvas() : SceneCanvas("Topology", {}) {}
@@ -42,7 +42,7 @@ void TopologyCanvas::click(QPointF point) {
 }
 
 void TopologyCanvas::paintOver(QPainter& painter, const QRectF& foot) const {
-    paintLoadScale(painter, foot, "Busy", percentText(scene().most), Look::screen());
+    paintLoadScale(painter, foot, "Busy", busyText(scene().most), Look::screen());
     if (!selected_)
         return;
     painter.setClipRect(stage());

@@ -97,6 +97,8 @@ void LeverList::fill() {
         for (const int column : {kDoubledColumn, kIdealColumn}) {
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignTop);
             item->setFont(column, numberFontFor(TextRole::Body));
+            const int width = QFontMetrics(item->font(column)).horizontalAdvance(item->text(column));
+            item->setSizeHint(column, {width + spacing::kPadding + spacing::kInside, 0});
             if (lever.backfires())
                 item->setToolTip(column, plainToolTip(toQt(kWhyLeversBackfire)));
         }
