@@ -30,6 +30,22 @@ QString detailOf(const Lap& lap) {
     return lap.segments > 1 ? toQt(counted(lap.segments, "segment")) : QString();
 }
 
+/// As nccl-tests gives them, over the time after the last arrival. Empty for a call that it does not measure.
+QString bandwidthsOf(const Bench& bench, const Lap& lap) {
+    using enum CollectiveKind;
+    const BenchSetup& setup = bench.setup();
+    const Duration time = lap.time - bench.lastArrival();
+    if (setup.kind == Barrier || setup.kind == Scan || setup.kind == Exscan || setup.size == 0 || time.count() <= 0)
+        return {};
+    const double ranks = setup.ranks;
+    const bool hasBlocks = setup.kind != Bcast && setup.kind != Reduce && setup.kind != Allreduce;
+    const double algbw = static_cast<double>(setup.size) * (hasBlocks ? ranks : 1) / time.count();
+    const double others = (ranks - 1) / ranks;
+    const double busbw = algbw * (setup.kind == Allreduce ? 2 * others : hasBlocks ? others : 1);
+    return "\nOver that time, algbw is " + toQt(formatValue(algbw, Unit::ByteRate)) + " and busbw " +
+           toQt(formatValue(busbw, Unit::ByteRate)) + ".";
+}
+
 /// Where ranks share a line of pixels, the last to arrive stands for them.
 void paintLanes(QPainter& painter, const Bench& bench, const Lap& lap, Duration longest, const QRectF& place,
                 const Theme& theme) {
@@ -146,9 +162,9 @@ QString explainRace(const Race& race, const Look& look, const QRectF& bounds, QP
     if (index >= race.laps.size())
         return {};
     const Lap& lap = race.laps[index];
-    return QString("%1: %2, which is %3 after the last arrival.\n%4, %5.\n%6")
+    return QString("%1: %2, which is %3 after the last arrival.%4\n%5, %6.\n%7")
         .arg(toQt(lap.entrant.description), durationText(lap.time), durationText(lap.time - race.bench->lastArrival()),
-             toQt(counted(lap.rounds, "round")), toQt(counted(lap.messages, "message")),
+             bandwidthsOf(*race.bench, lap), toQt(counted(lap.rounds, "round")), toQt(counted(lap.messages, "message")),
              lap.waiting ? "A rank waits for " + durationText(*lap.waiting) + " on average."
                          : "It has too many messages to draw them.");
 }

@@ -150,6 +150,9 @@ void AdviceView::follow() {
 void AdviceView::showAdvice(std::shared_ptr<const TuningAdvice> advice, const QString& otherwise) {
     advice_ = std::move(advice);
     summary_->setText(advice_ ? toQt(advice_->summary()) : otherwise);
+    if (advice_ && advice_->commutingSpeedup)
+        summary_->setText(summary_->text() + " If all your reductions commute, tick that above for " +
+                          factorText(*advice_->commutingSpeedup) + ".");
     range_->setText(advice_ ? doubtText(*advice_) : QString());
     warnings_->setText(advice_ ? joinToQt(advice_->warnings, "\n") : QString());
     showText(launch_, {});

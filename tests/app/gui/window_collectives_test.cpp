@@ -83,6 +83,9 @@ private slots:
         window.bench();
         QCOMPARE(window.text("benchVerdict"), "recursive-doubling wins");
         QVERIFY(window.text("benchTimes").startsWith("6.02 µs"));
+        // 64 B in 6.0189 µs, and 2 × 7/8 of that.
+        const QString tip = explainRace(*window.bench().race(), Look::screen(), {0, 0, 600, 400}, {300, 1});
+        QVERIFY2(tip.contains("algbw is 10.6 MB/s and busbw 18.6 MB/s"), qPrintable(tip));
         window.type("Root", "x");
         window.type("Ranks", "0");
         QVERIFY(window.text("benchProblem").contains("1 to 65536 ranks"));
@@ -98,8 +101,9 @@ private slots:
     void theSampleSpectrumHasAdviceThatABenchIsNotGiven() {
         MpiWindow window;
         window.click("Spectrum");
-        window.settle();
+        QVERIFY2(window.advice().endsWith("tick that above for 1.28×."), qPrintable(window.advice()));
         window.click("All reductions commute");
+        QVERIFY(!window.advice().contains("tick that"));
         QVERIFY2(window.advice().startsWith("1 setting of Open MPI"), qPrintable(window.advice()));
         QVERIFY(window.text("tuningWarnings").contains("wrong results"));
 
@@ -164,7 +168,8 @@ private slots:
 
     void aProfileOpensOnItsSettingsWhichExport() {
         MpiWindow window(scratch_.write("run.mpiP", exampleProfile()));
-        QCOMPARE(window.advice(), "1 setting of Open MPI makes the run 1.02× as fast.");
+        QCOMPARE(window.advice(), "1 setting of Open MPI makes the run 1.02× as fast. If all your reductions commute, "
+                                  "tick that above for 1.06×.");
         window.click("All reductions commute");
         QCOMPARE(window.advice(), "2 settings of Open MPI make the run 1.06× as fast.");
         QVERIFY(window.text("tuningWarnings").contains("estimate from a profile"));
