@@ -120,6 +120,7 @@ Document Workspace::snapshot() const {
     ViewState& state = document.project.viewState;
     state[kTabKey] = tabs_->tabText(tabs_->currentIndex()).toLower().toStdString();
     machine_->saveState(state);
+    overview_->saveState(state);
     timeline_->saveState(state);
     tuning_->saveState(state);
     collectives_->saveState(state);
@@ -254,6 +255,7 @@ void Workspace::restoreState() {
         --tab;
     tabs_->setCurrentIndex(tab);
     machine_->restoreState(state);
+    overview_->restoreState(state);
     timeline_->restoreState(state);
     tuning_->restoreState(state);
     network_->restoreState(state);

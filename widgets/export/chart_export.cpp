@@ -10,6 +10,7 @@
 #include "widgets/export/mpi_figures.h"
 #include "widgets/export/network_figures.h"
 #include "widgets/export/page.h"
+#include "widgets/export/rank_figure.h"
 #include "widgets/export/split_figure.h"
 #include "widgets/export/sweep_figures.h"
 #include "widgets/export/tables.h"
@@ -51,9 +52,10 @@ constexpr Chart sweepChart(std::string_view name, std::string_view title, declty
             sweepCaption};
 }
 
-constexpr std::array<Chart, 21> kCharts{{
+constexpr std::array<Chart, 22> kCharts{{
     {{"timeline", "Timeline"}, Detail::Timeline, true, false, timelineBody, writeTimelineTable},
     {{"breakdown", "Time breakdown"}, Detail::Summary, true, false, breakdownBody, writeBreakdownTable},
+    {{"ranks", "Time by rank"}, Detail::Timeline, false, false, ranksBody, writeRanksTable},
     {{"sensitivity", "Sensitivity"}, Detail::Summary, false, true, sensitivityBody, writeSensitivityTable},
     {{.name = "collectives", .title = "Collectives", .showsCollectives = true},
      Detail::Timeline,

@@ -1,9 +1,11 @@
 #include "widgets/overview/overview_view.h"
 
 #include "widgets/charts/labels.h"
+#include "widgets/common/flat_tabs.h"
 #include "widgets/common/parts.h"
 #include "widgets/overview/breakdown_panel.h"
 #include "widgets/overview/lever_list.h"
+#include "widgets/overview/ranks_panel.h"
 #include "widgets/timeline/timeline_canvas.h"
 
 #include <QBoxLayout>
@@ -12,6 +14,8 @@
 
 namespace headroom {
 namespace {
+
+constexpr auto kByRankKey = "overview.by_rank";
 
 QLayout* titled(const char* title, QWidget* content) {
     auto* column = new QVBoxLayout;
@@ -34,13 +38,25 @@ QString findingOf(const Results& results) {
 } // namespace
 
 OverviewView::OverviewView(QWidget* parent)
-    : QWidget(parent), finding_(makeParagraph({})), canvas_(new TimelineCanvas(this)), legend_(new LegendBar(this)),
-      details_(new QWidget(this)), levers_(new LeverList(this)) {
+    : QWidget(parent), finding_(makeParagraph({})), form_(new FlatTabs), canvas_(new TimelineCanvas(this)),
+      ranks_(new RanksPanel), legend_(new LegendBar(this)), details_(new QWidget(this)), levers_(new LeverList(this)) {
     fillWithPanelColour(this);
     finding_->setObjectName("bottleneck");
     finding_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     canvas_->setLayers({.recorded = false, .overlays = false, .real = false, .draw = {.messages = false}});
     connect(levers_, &LeverList::leverChosen, this, &OverviewView::leverChosen);
+
+    form_->setAccessibleName("Overview views");
+    form_->addTab("Over time");
+    form_->addTab("By rank");
+    ranks_->hide();
+    connect(form_, &QTabBar::currentChanged, this, [this](int form) {
+        canvas_->setVisible(form == 0);
+        ranks_->setVisible(form == 1);
+    });
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(finding_, 1);
+    heading->addWidget(form_);
 
     auto* charts = new QWidget;
     auto* chartRow = new QHBoxLayout(charts);
@@ -71,16 +87,19 @@ OverviewView::OverviewView(QWidget* parent)
     detailColumn->addLayout(detailRow, 1);
 
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(spacing::kPadding, spacing::kPadding, spacing::kPadding, spacing::kInside);
+    column->setContentsMargins(spacing::kPadding, 0, spacing::kPadding, spacing::kInside);
     column->setSpacing(spacing::kInside);
-    column->addWidget(finding_);
+    column->addLayout(heading);
     column->addWidget(canvas_, 8);
+    column->addWidget(ranks_, 8);
     column->addWidget(details_, 5);
     setResults({});
 }
 
 void OverviewView::setResults(const Results& results) {
     canvas_->setResults(results);
+    ranks_->setResults(results);
+    form_->setVisible(results.study != nullptr);
     finding_->setVisible(results.study != nullptr);
     details_->setVisible(results.study != nullptr);
     if (!results.study)
@@ -91,6 +110,14 @@ void OverviewView::setResults(const Results& results) {
     for (BreakdownPanel* panel : breakdowns_)
         panel->setResults(results);
     levers_->setResults(results);
+}
+
+void OverviewView::saveState(ViewState& state) const {
+    setStateFlag(state, kByRankKey, form_->currentIndex() == 1);
+}
+
+void OverviewView::restoreState(const ViewState& state) {
+    form_->setCurrentIndex(stateFlag(state, kByRankKey).value_or(false) ? 1 : 0);
 }
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/results.h"
+#include "widgets/session/view_state.h"
 
 #include <QWidget>
 
@@ -9,8 +10,10 @@ class QLabel;
 namespace headroom {
 
 class BreakdownPanel;
+class FlatTabs;
 class LegendBar;
 class LeverList;
+class RanksPanel;
 class TimelineCanvas;
 
 /// The answer at a glance: both timelines, where the time goes, and what would help most.
@@ -23,12 +26,17 @@ public:
     /// Cheap enough to call for every preview.
     void setResults(const Results& results);
 
+    void saveState(ViewState& state) const;
+    void restoreState(const ViewState& state);
+
 signals:
     void leverChosen(headroom::ParameterId parameter);
 
 private:
     QLabel* finding_;
+    FlatTabs* form_;
     TimelineCanvas* canvas_;
+    RanksPanel* ranks_;
     LegendBar* legend_;
     QWidget* details_;
     std::vector<BreakdownPanel*> breakdowns_;
