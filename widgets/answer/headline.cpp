@@ -1,7 +1,9 @@
 #include "widgets/answer/headline.h"
 
 #include "widgets/answer/headline_text.h"
+#include "widgets/answer/no_change_label.h"
 #include "widgets/answer/range_label.h"
+#include "widgets/charts/labels.h"
 #include "widgets/common/parts.h"
 #include "widgets/common/qt_text.h"
 
@@ -38,6 +40,7 @@ Headline::Headline(const Session& session, const LiveResults& live)
       changes_(new ElidedLabel(TextRole::Body, tone::kMuted)), trust_(new ElidedLabel),
       trustRemark_(new ElidedLabel(TextRole::Caption, tone::kMuted)), against_(new ElidedLabel),
       cautions_(makeParagraph({}, TextRole::Caption, tone::kError)), problem_(new QPlainTextEdit) {
+    changes_->setObjectName("changes");
     answer_->setObjectName("answer");
     answer_->setFont(numberFontFor(TextRole::Answer));
     times_->setObjectName("times");
@@ -83,6 +86,7 @@ Headline::Headline(const Session& session, const LiveResults& live)
     layout->setSpacing(2);
     layout->addLayout(first);
     layout->addLayout(second);
+    layout->addWidget(new NoChangeLabel(live));
     layout->addWidget(against_);
     layout->addWidget(cautions_);
     layout->addWidget(problem_);
@@ -96,8 +100,12 @@ void Headline::showScenario() {
     if (!session_.isOpen())
         return;
     const Project& project = session_.project();
-    const QString changes = joinToQt(describeChanges(project.active(), project.setup.fitted->machine), " · ");
-    changes_->setText(changes.isEmpty() ? "Drag a slider or choose a machine to ask a what-if." : changes);
+    // A kernel's name can fill the line, and what is done to it comes last.
+    constexpr qsizetype kLongestChange = 90;
+    QStringList changes;
+    for (const std::string& change : describeChanges(project.active(), project.setup.fitted->machine))
+        changes << briefLine(change, kLongestChange);
+    changes_->setText(changes.isEmpty() ? "Drag a slider or choose a machine to ask a what-if." : changes.join(" · "));
 }
 
 void Headline::showResults() {

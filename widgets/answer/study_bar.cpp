@@ -24,6 +24,17 @@ QString baselineSummary(const Study& study) {
     return study.whole()->isRecorded() ? "Baseline: fitted" : "Baseline: assumed";
 }
 
+/// The button may have no room for words.
+QString reportTip(const ImportReport& report) {
+    constexpr qsizetype kMostWarnings = 3;
+    QStringList lines;
+    for (const Note& note : report.notes)
+        if (note.severity == Severity::Warning && lines.size() < kMostWarnings)
+            lines << oneLine(note.text);
+    lines << "What was repaired, guessed or skipped in reading the file (Ctrl+I)";
+    return plainToolTip(lines.join("\n\n"));
+}
+
 } // namespace
 
 StudyBar::StudyBar(Session& session)
@@ -33,10 +44,8 @@ StudyBar::StudyBar(Session& session)
       report_(new QAction("&Import report", this)) {
     baseline_->setShortcut(Qt::CTRL | Qt::Key_B);
     baseline_->setToolTip("The machine that speedups are measured against (Ctrl+B)");
-    window_->setToolTip("The part of the recording that is studied");
     ranks_->setToolTip("The size of a pattern, or the ranks that a GPU trace is scaled to");
     report_->setShortcut(Qt::CTRL | Qt::Key_I);
-    report_->setToolTip("What was repaired, guessed or skipped in reading the file (Ctrl+I)");
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
@@ -66,6 +75,7 @@ void StudyBar::showStudy() {
     baseline_->setIconText(baselineSummary(study));
     window_->setEnabled(study.window().has_value());
     window_->setIconText(study.window() ? rangeText(*study.window()) : "Whole run");
+    window_->setToolTip("The part of the recording that is studied: " + window_->iconText().toLower());
     const bool isSized = study.setup().pattern || study.setup().ranks > 0;
     ranks_->setEnabled(isSized || (study.window() && study.workload().hasStreams()));
     ranks_->setIconText(toQt(counted(study.workload().ranks, "rank")));
@@ -76,11 +86,15 @@ void StudyBar::showStudy() {
     const auto warnings = std::ranges::count(report.notes, Severity::Warning, &Note::severity);
     QStringList marks;
     if (report.partial)
-        marks << "partial";
+        marks << "Partial";
     if (warnings > 0)
         marks << toQt(counted(warnings, "warning"));
-    report_->setIconText(marks.isEmpty() ? "Import report" : "Import: " + marks.join(", "));
+    report_->setIconText(marks.isEmpty() ? "Import report" : marks.join(", "));
     report_->setIcon(marks.isEmpty() ? themedIcon("report", tone::kMuted) : themedIcon("warning", tone::kError));
+    report_->setToolTip(reportTip(report));
+    // A warning is the last to give up its words.
+    std::ranges::stable_partition(
+        buttons_, [&](const QToolButton* button) { return (button->defaultAction() == report_) == marks.isEmpty(); });
     fitLabels();
     updateGeometry();
 }

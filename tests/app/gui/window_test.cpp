@@ -1,8 +1,10 @@
 #include "engine/machine/presets.h"
 #include "tests/app/gui/driven_window.h"
 #include "tests/support/paths.h"
+#include "widgets/charts/rank_times.h"
 #include "widgets/controls/preset_box.h"
 #include "widgets/controls/region_section.h"
+#include "widgets/network/load_colours.h"
 #include "widgets/overview/lever_list.h"
 #include "widgets/scenarios/scenario_panel.h"
 #include "widgets/start/start_page.h"
@@ -11,10 +13,13 @@
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>
+#include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QTabBar>
 #include <QTextBrowser>
+#include <QTextDocumentFragment>
+#include <QToolButton>
 
 using namespace headroom;
 using namespace headroom::test;
@@ -137,6 +142,76 @@ private slots:
         QVERIFY(childOf<Section>(window, "Collectives").isFolded());
         QCOMPARE(window.text("bottleneck").section(',', 0, 0),
                  "Compute limits this run: it is 73% of the critical path");
+    }
+
+    void theLateRankIsNamedAndEachRankSplit() {
+        DrivenWindow window(chain_);
+        window.named<QTabBar>("Overview views").setCurrentIndex(1);
+        // Rank 1 waits for the 8000 ns of compute; rank 0 has ended once its message is out.
+        EVENTUALLY(window.text("lateRank").startsWith("Rank 0 is the latest"));
+        auto& list = window.named<QTreeView>("Ranks");
+        const QAbstractItemModelTester tester(list.model());
+        const auto cell = [&](int row, int column) { return list.model()->index(row, column).data().toString(); };
+        constexpr int kCompute = 2;
+        constexpr int kWaiting = 7;
+        QCOMPARE(cell(0, kCompute), "8.00 µs");
+        QCOMPARE(cell(1, kWaiting), "8.00 µs");
+        QTest::mouseClick(list.header()->viewport(), Qt::LeftButton, {},
+                          {list.header()->sectionViewportPosition(kWaiting) + 20, 5});
+        QCOMPARE(cell(0, 0), "1");
+        window.enter("cpu.speed", "2x");
+        EVENTUALLY_COMPARE(cell(0, kWaiting), "4.00 µs");
+        QVERIFY(window.exported("Time by rank…", scratch_ / "ranks.csv").contains("\n0,4e-06,0,"));
+        QVERIFY(window.exported("Time by rank…", scratch_ / "ranks.svg").contains("Rank 0 is the latest"));
+
+        window.saveAs(scratch_ / "ranks.headroom");
+        const DrivenWindow again(scratch_ / "ranks.headroom");
+        EVENTUALLY(again.text("lateRank").startsWith("Rank 0 is the latest"));
+    }
+
+    void evenRanksHaveNoLateOneAndStuckOnesNoTimes() {
+        DrivenWindow window(scratch_.write("even.goal", kHeadToHead));
+        window.named<QTabBar>("Overview views").setCurrentIndex(1);
+        EVENTUALLY(window.text("lateRank").startsWith("No one rank is late."));
+        window.enter("network.eager_limit", "100 B");
+        EVENTUALLY_COMPARE(window.named<QTreeView>("Ranks").model()->rowCount(), 0);
+    }
+
+    void theRanksSumToTheMeanRank() {
+        for (const char* sample : {"samples/halo/traces.otf2", "samples/training"}) {
+            DrivenWindow window(sourcePath(sample));
+            const Results& results = window.live().results();
+            const Run& run = results.exact->predicted;
+            const std::vector<RankTime> ranks = rankTimes(results.study->workload(), *run.timeline);
+            for (std::size_t activity = 0; activity < kActivityCount; ++activity) {
+                Duration sum{};
+                for (const RankTime& rank : ranks)
+                    sum += rank.split.byActivity[activity];
+                QVERIFY2(abs(sum / ranks.size() - run.split.byActivity[activity]) < 1e-6 * run.time, sample);
+            }
+        }
+    }
+
+    void aWhatIfThatChangesNothingSaysWhy() {
+        DrivenWindow window(scratch_.write("slow.goal", "num_ranks 2\nrank 0 {\n solve: calc 9997000\n"
+                                                        " out: send 12501b to 1\n out requires solve\n}\n"
+                                                        "rank 1 {\n in: recv 12501b from 0\n}\n"));
+        QCOMPARE(window.text("noChange"), "");
+        // The run takes 10 ms, of which the latency is 1 µs.
+        window.enter("network.latency", "2x");
+        EVENTUALLY_COMPARE(window.text("noChange"), "No change, as communication is under 0.1% of the critical path. "
+                                                    "Network latency would slow the run by 1% at 101 µs.");
+        window.enter("cpu.speed", "2x");
+        window.settle();
+        QVERIFY(childOf<QLabel>(window, "noChange").isHidden());
+    }
+
+    void aLongNameLeavesRoomForWhatIsDoneToIt() {
+        const std::string name(300, 'k');
+        DrivenWindow window(scratch_.write("long.goal", "num_ranks 1\nrank 0 {\n" + name + ": calc 8000\n}\n"));
+        window.session().edit("Speed", [&](Project& project) { project.active().edits.speeds = {{name, 2}}; });
+        QVERIFY2(window.text("changes").endsWith("2× faster") && window.text("changes").size() < 100,
+                 qPrintable(window.text("changes")));
     }
 
     void aPresetSetsItsValues() {
@@ -341,6 +416,27 @@ private slots:
         window.click("Import report");
         const QString report = window.shown<QTextBrowser>().toPlainText().simplified();
         QVERIFY2(report.contains("<b>.goal Format GOAL Ranks 2 Operations 3 Messages 1"), qPrintable(report));
+    }
+
+    void aWarningKeepsItsWordsOnASmallScreen() {
+        DrivenWindow window(scratch_.write("cut.json", R"({"traceEvents": [
+            {"ph": "X", "cat": "cpu_op", "name": "aten::add", "pid": 1, "tid": 1, "ts": 10, "dur": 5}, {"ph": )"));
+        const auto& button =
+            window.shown<QToolButton>([](const QToolButton& each) { return each.text().startsWith("Partial"); });
+        const auto buttons = button.parentWidget()->findChildren<QToolButton*>();
+        const auto hasWords = [](const QToolButton* each) { return each->toolButtonStyle() != Qt::ToolButtonIconOnly; };
+        QVERIFY(hasWords(&button) || std::ranges::none_of(buttons, hasWords));
+        const auto& notes = window.session().study()->report().notes;
+        const auto warning = std::ranges::find(notes, Severity::Warning, &Note::severity);
+        QVERIFY(warning != notes.end());
+        QVERIFY(QTextDocumentFragment::fromHtml(button.toolTip()).toPlainText().startsWith(toQt(warning->text)));
+    }
+
+    void aLinkThatWorksIsNeverIdle() {
+        QCOMPARE(busyText(0), "0%");
+        QCOMPARE(busyText(1e-9), "<0.001%");
+        QCOMPARE(busyText(0.0004), "0.04%");
+        QCOMPARE(busyText(0.13), "13%");
     }
 
     void theThemeReachesEveryView() {
