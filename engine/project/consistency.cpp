@@ -44,7 +44,7 @@ bool fitsItsKind(const Workload& workload, OperationId id) {
     case OperationKind::Kept:
     case OperationKind::Sync:
     case OperationKind::Poll:
-        return true;
+        return operation.partner == kNoOperation || operation.partner < workload.operations.size();
     case OperationKind::Send:
         return isSize && operation.peer < workload.ranks && isUnmatchedOrPairedWith(OperationKind::Receive);
     case OperationKind::Receive:
@@ -69,9 +69,9 @@ bool fitsItsKind(const Workload& workload, OperationId id) {
 void checkOperations(const Workload& workload) {
     for (OperationId id = 0; id < workload.operations.size(); ++id) {
         const Operation& operation = workload.operations[id];
-        const bool sound = std::isfinite(operation.amount) && operation.amount >= 0 &&
-                           operation.lane < workload.lanes.size() && operation.name < workload.names.size() &&
-                           operation.mode <= SendMode::Buffered && fitsItsKind(workload, id);
+        const bool sound = isAmount(operation.amount) && operation.lane < workload.lanes.size() &&
+                           operation.name < workload.names.size() && operation.mode <= SendMode::Buffered &&
+                           fitsItsKind(workload, id);
         if (!sound)
             throw Inconsistent(fmt::format("operation {} does not fit the workload", id));
     }
@@ -169,7 +169,7 @@ void checkConsistency(const Project& project) {
             "a note has no known severity");
     for (const Scenario& scenario : project.scenarios) {
         for (const SpeedEdit& edit : scenario.edits.speeds)
-            require(edit.factor > 0, "a region's speed is not above 0");
+            require(edit.factor > 0 && isAmount(1 / edit.factor), "a region's speed is not above 0");
         for (const ClassEdit& edit : scenario.edits.classes)
             require(edit.kernelClass <= KernelClass::Matrix && edit.memoryShare.value_or(0) >= 0 &&
                         edit.memoryShare <= 1,

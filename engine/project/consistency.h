@@ -17,8 +17,11 @@ inline void require(bool holds, const char* otherwise) {
         throw Inconsistent(otherwise);
 }
 
+/// Far above anything real, and low enough for sums and products to stay finite.
+inline constexpr double kLargestAmount = 1e100;
+
 inline bool isAmount(double amount) {
-    return std::isfinite(amount) && amount >= 0;
+    return amount >= 0 && amount <= kLargestAmount;
 }
 
 /// These throw Inconsistent unless every index and number is one that the engine can rely on.
