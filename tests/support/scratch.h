@@ -1,10 +1,11 @@
 #pragma once
 
+#include "tests/support/content.h"
+
 #include <QTemporaryDir>
 
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 namespace headroom::test {
 
@@ -28,9 +29,5 @@ public:
 private:
     QTemporaryDir folder_;
 };
-
-inline std::string contentOf(const std::filesystem::path& file) {
-    return (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
-}
 
 } // namespace headroom::test

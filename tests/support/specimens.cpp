@@ -4,13 +4,15 @@
 #include "engine/formats/formats.h"
 #include "engine/formats/profiles/line_profile.h"
 #include "engine/machine/machine_file.h"
-#include "engine/project/document.h"
+#include "engine/project/checksum.h"
+#include "engine/project/project_file.h"
 #include "engine/simulation/tape.h"
 #include "engine/studies/calibration/calibration.h"
 #include "engine/studies/cautions.h"
 #include "engine/studies/devices.h"
 #include "engine/studies/sensitivity.h"
 #include "engine/studies/split/split.h"
+#include "tests/support/content.h"
 #include "tests/support/paths.h"
 
 #include <fmt/core.h>
@@ -18,7 +20,6 @@
 #include <array>
 #include <cmath>
 #include <fstream>
-#include <sstream>
 
 namespace headroom::test {
 namespace {
@@ -34,10 +35,6 @@ constexpr std::array kOddNumbers{
     "0",     "-1",     "4294967295", "4294967296", "9223372036854775807", "18446744073709551615",
     "1e308", "1e-320", "nan",        "inf"};
 
-std::string textOf(const fs::path& file) {
-    return (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
-}
-
 void require(bool holds, std::string_view what, double value) {
     if (!holds)
         throw std::logic_error(fmt::format("{} is {}.", what, value));
@@ -51,7 +48,8 @@ void requireWhole(Duration sum, Duration whole, std::string_view what) {
     require(std::abs((sum - whole).count()) <= 1e-6 * whole.count() + 1e-3, what, sum / whole);
 }
 
-void answer(std::shared_ptr<const Workload> workload, const Scenario& scenario, const StudySetup& setup = {}) {
+void answer(std::shared_ptr<const Workload> workload, const Scenario& scenario, const StudySetup& setup = {},
+            const SplitSetup& split = {}) {
     if (workload->ranks > kMostStudied)
         return;
     const Study study(std::move(workload), setup, Detail::Timeline);
@@ -69,7 +67,7 @@ void answer(std::shared_ptr<const Workload> workload, const Scenario& scenario, 
     describeBottleneck(run);
     summariseDevices(study, scenario.edits, *run.timeline);
     if (study.workload().parallelWork)
-        splitWork(study, scenario, {});
+        splitWork(study, scenario, split);
 }
 
 void runOn(const MachineChanges& changes) {
@@ -84,9 +82,37 @@ void useWorkload(const fs::path& input) {
     answer(std::make_shared<const Workload>(readWorkload(input)), faster);
 }
 
+bool isSmall(const Pattern& pattern) {
+    return std::uint64_t{pattern.ranks} * pattern.steps <= 256;
+}
+
+/// An edit that names nothing in the workload is refused, and would hide the others.
+std::array<Scenario, 5> partsOf(const Scenario& whole) {
+    const Edits& edits = whole.edits;
+    return {{{.machine = whole.machine},
+             {.edits = {.speeds = edits.speeds}},
+             {.edits = {.classes = edits.classes}},
+             {.edits = {.loops = edits.loops, .places = edits.places}},
+             {.edits = {.algorithms = edits.algorithms}}}};
+}
+
+/// The paths in a damaged project may name any file, so they are not followed.
 void useProject(const fs::path& input) {
-    const Document document = openDocument(input);
-    answer(document.workload, document.project.active(), document.project.setup);
+    StoredProject stored = readProjectFile(input);
+    const StudySetup& setup = stored.project.setup;
+    if (setup.pattern && isSmall(*setup.pattern))
+        stored.workload = std::make_shared<const Workload>(generate(*setup.pattern));
+    if (!stored.workload)
+        return;
+    answer(stored.workload, {});
+    answer(stored.workload, {}, setup, stored.project.split);
+    for (const Scenario& scenario : stored.project.scenarios)
+        for (const Scenario& part : partsOf(scenario))
+            try {
+                answer(stored.workload, part, setup);
+            } catch (const UsageError&) {
+                continue;
+            }
 }
 
 void useBenchmark(const fs::path& input) {
@@ -129,8 +155,8 @@ void useSettings(const fs::path& input) {
 }
 
 void usePattern(const fs::path& input) {
-    const Pattern pattern = parsePattern(textOf(input));
-    if (std::uint64_t{pattern.ranks} * pattern.steps <= 256)
+    const Pattern pattern = parsePattern(contentOf(input));
+    if (isSmall(pattern))
         answer(std::make_shared<const Workload>(generate(pattern)), {});
 }
 
@@ -148,7 +174,9 @@ constexpr auto kSpecimens = std::to_array<Specimen>({
     {"mpip", "tests/fuzz/seeds/report.mpip", useWorkload},
     {"description", "samples/ftle.toml", useWorkload},
     {"loops", "samples/heat/loops.csv", useWorkload},
-    {"project", "tests/engine/project/fixtures/format-1/carrying.headroom", useProject},
+    {"project", "tests/engine/project/fixtures/format-2/carrying.headroom", useProject, {}, withNewChecksum},
+    {"project-pattern", "tests/engine/project/fixtures/format-2/pattern.headroom", useProject, {}, withNewChecksum},
+    {"project-format-1", "tests/engine/project/fixtures/format-1/carrying.headroom", useProject, {}, withNewChecksum},
     {"network-benchmarks", "tests/fuzz/seeds/network.log", useBenchmark},
     {"nccl-tests", "tests/fuzz/seeds/nccl.log", useBenchmark},
     {"probe", "tests/fuzz/seeds/probe.log", useBenchmark},
@@ -191,8 +219,17 @@ std::string damaged(std::string content, std::mt19937& random) {
     }
 }
 
+std::string withNewChecksum(std::string project) {
+    if (project.size() < Checksum::kDigits)
+        return project;
+    project.resize(project.size() - Checksum::kDigits);
+    Checksum checksum;
+    checksum.add(project);
+    return project + checksum.digits();
+}
+
 SpecimenCopy::SpecimenCopy(const Specimen& specimen, const fs::path& place)
-    : use_(specimen.use), sound_(textOf(sourcePath(specimen.file))) {
+    : use_(specimen.use), mend_(specimen.mend), sound_(contentOf(sourcePath(specimen.file))) {
     if (specimen.folder.empty()) {
         input_ = file_ = place / fs::path(specimen.file).filename();
     } else {
@@ -205,7 +242,7 @@ SpecimenCopy::SpecimenCopy(const Specimen& specimen, const fs::path& place)
 std::string SpecimenCopy::refusalOf(std::string_view content) const {
     // Overwriting a file makes ext4 wait for the disk.
     remove(file_);
-    std::ofstream(file_, std::ios::binary) << content;
+    std::ofstream(file_, std::ios::binary) << (mend_ != nullptr ? mend_(std::string(content)) : content);
     try {
         use_(input_);
         return {};

@@ -16,12 +16,17 @@ struct Specimen {
     /// Reads the input and answers from it. A std::logic_error names an answer that cannot be right.
     void (*use)(const std::filesystem::path& input);
     std::string_view folder;
+    /// Repairs a checksum, which would otherwise keep all damage from the reader behind it.
+    std::string (*mend)(std::string content) = nullptr;
 };
 
 std::span<const Specimen> specimens();
 
 /// With one cut, gap, repeat, stretch of zeros, wrong byte or extreme number. `content` must not be empty.
 std::string damaged(std::string content, std::mt19937& random);
+
+/// A project file's bytes, whose last ones are made the checksum of the rest.
+std::string withNewChecksum(std::string project);
 
 /// A copy of a specimen, whose file gets other contents.
 class SpecimenCopy {
@@ -35,6 +40,7 @@ public:
 
 private:
     void (*use_)(const std::filesystem::path&);
+    std::string (*mend_)(std::string);
     std::filesystem::path input_;
     std::filesystem::path file_;
     std::string sound_;

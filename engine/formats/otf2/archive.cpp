@@ -68,8 +68,9 @@ Archive::Archive(fs::path anchor) : anchor_(std::move(anchor)) {
         throw InputError(
             fmt::format("{} is the anchor file of an OTF2 trace, and its name must end in .otf2.", anchor_.string()));
     }
-    if (holdsItsProperties(anchor_))
-        reader_.reset(OTF2_Reader_Open(anchor_.c_str()));
+    if (!holdsItsProperties(anchor_))
+        throw InputError(fmt::format("{} is damaged: it is too short for what it announces.", anchor_.string()));
+    reader_.reset(OTF2_Reader_Open(anchor_.c_str()));
     if (!reader_) {
         throw InputError(fmt::format("{} is damaged, or needs more than this build of libotf2 {} can read.",
                                      anchor_.string(), OTF2_VERSION));

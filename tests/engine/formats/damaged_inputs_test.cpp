@@ -38,8 +38,16 @@ private slots:
         const SpecimenCopy copy = copyOf("otf2-anchor", scratch);
         constexpr std::string_view kLastText("Synthetic.\0", 11);
         std::string anchor = copy.soundContent();
-        anchor.at(anchor.find(kLastText) + kLastText.size() + 3) = '\x80';
-        QVERIFY(QString::fromStdString(copy.refusalOf(anchor)).contains("traces.otf2 is damaged"));
+        // 2^30 properties. Only Headroom's own check, which comes before libotf2 takes memory, has these words.
+        anchor.at(anchor.find(kLastText) + kLastText.size() + 3) = '\x40';
+        QVERIFY(copy.refusalOf(anchor).ends_with("traces.otf2 is damaged: it is too short for what it announces."));
+    }
+
+    void damageToAProjectGetsPastItsChecksum() {
+        const Scratch scratch;
+        const SpecimenCopy copy = copyOf("project", scratch);
+        const std::string half = copy.soundContent().substr(0, copy.soundContent().size() / 2);
+        QVERIFY(QString::fromStdString(copy.refusalOf(half)).contains("its content cannot be read to the end"));
     }
 
     void damageGivesASoundAnswerOrARefusal_data() {

@@ -4,6 +4,7 @@
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
 #include "tests/support/scratch.h"
+#include "tests/support/specimens.h"
 
 #include <QTest>
 
@@ -16,13 +17,6 @@ namespace {
 
 StoredProject carrying(Workload workload = exampleGpuWorkload()) {
     return {withGpus(exampleCarryingProject()), "message.goal", std::make_shared<const Workload>(std::move(workload))};
-}
-
-std::string withNewChecksum(std::string bytes) {
-    bytes.resize(bytes.size() - Checksum::kDigits);
-    Checksum checksum;
-    checksum.add(bytes);
-    return bytes + checksum.digits();
 }
 
 std::filesystem::path fixtures(unsigned format) {
@@ -128,6 +122,8 @@ private slots:
         add("name", [](Workload& bad) { bad.operations[0].name = 99; });
         add("kind", [](Workload& bad) { bad.operations[0].kind = OperationKind{99}; });
         add("amount", [](Workload& bad) { bad.operations[0].amount = std::numeric_limits<double>::quiet_NaN(); });
+        add("huge amount", [](Workload& bad) { bad.operations[0].amount = 1e300; });
+        add("partner of compute", [](Workload& bad) { bad.operations[0].partner = 1'000'000; });
         add("size", [](Workload& bad) { bad.operations[2].amount *= 2; });
         add("peer", [](Workload& bad) { bad.operations[2].peer = 2; });
         add("one-sided match", [](Workload& bad) { bad.operations[6].partner = 7; });
