@@ -11,7 +11,7 @@ namespace headroom {
 void refuseToOverwriteMeasurement(const std::filesystem::path& file) {
     if (std::error_code ignored; !is_regular_file(file, ignored) || isProjectFile(file))
         return;
-    // A calibration's machine file names its benchmarks, and may look like their output.
+    // A machine file may be replaced, whatever benchmarks it quotes.
     if (isPartOfTrace(file) || (file.extension() != ".toml" && isBenchmarkOutput(file)))
         throw InputError(fmt::format("{}: is a trace or a benchmark's output, and would be lost. Choose another name.",
                                      file.string()));

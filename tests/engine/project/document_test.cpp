@@ -1,4 +1,5 @@
 #include "engine/project/document.h"
+#include "engine/project/kept_files.h"
 #include "tests/engine/project/examples.h"
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
@@ -238,6 +239,21 @@ private slots:
             QVERIFY(errorOf<InputError>([&] { saveDocument(document, at(name)); }).contains("overwrite the trace"));
             QVERIFY(contentOf(at(name)) == before);
         }
+    }
+
+    void noOutputReplacesAPartOfAnyTraceOrAProject() {
+        const Scratch scratch;
+        for (const char* name : {"0.evt", "run.pcf", "run.row", "run.qdrep", "run.nsys-rep", "study.headroom"})
+            QVERIFY2(errorOf<InputError>([&] { refuseToOverwriteKeptFile(scratch.write(name, "?")); }).contains("lost"),
+                     name);
+        for (const char* name : {"notes", "notes.txt", "machine.toml"})
+            refuseToOverwriteKeptFile(scratch.write(name, "?"));
+    }
+
+    void aFolderSaysThatItsTracesLieFurtherDown() {
+        const Scratch scratch;
+        scratch.write("runs/first/run.prv", contentOf(sourcePath("tests/fuzz/seeds/paraver/run.prv")));
+        QVERIFY(errorOf<InputError>([&] { openDocument(scratch / "runs"); }).contains("further down"));
     }
 
     void aFailedSaveLeavesTheDocumentAsItWas() {
