@@ -60,6 +60,7 @@ struct Call {
     bool carry = false;
     std::string timeline;
     bool levers = false;
+    bool byRank = false;
 
     std::vector<std::string> vary;
     bool fast = false;

@@ -55,6 +55,7 @@ void addPredict(CLI::App& app, Call& call) {
     predict.add_option("INPUT", call.input, kInputHelp)->required();
     addOutputOptions(predict, call);
     predict.add_flag("--levers", call.levers, "Rank the parameters by what improving each would gain");
+    predict.add_flag("--by-rank", call.byRank, "Split each rank's time, and name the rank that is late");
     call.study.addComparisonTo(predict);
     call.study.addScalingTo(predict);
     call.study.addTo(predict);

@@ -3,6 +3,7 @@
 #include "app/cli/outputs.h"
 #include "engine/studies/cautions.h"
 #include "engine/studies/decide/uncertainty.h"
+#include "engine/studies/rank_times.h"
 #include "engine/studies/sensitivity.h"
 
 #include <fmt/core.h>
@@ -25,16 +26,34 @@ struct Answer {
     std::optional<Comparison> comparison;
     std::vector<std::string> warnings;
     std::optional<SpeedupRange> range;
+    /// Empty unless they were asked for.
+    std::vector<RankTime> ranks;
 };
 
+Json keysOf(const TimeSplit& split) {
+    Json parts;
+    for (std::size_t activity = 0; activity < kActivityCount; ++activity)
+        parts[kActivityKeys[activity]] = toSeconds(split.byActivity[activity]);
+    return parts;
+}
+
 Json splitsOf(const Prediction& prediction, TimeSplit Run::*split) {
-    const auto splitOf = [&](const Run& run) {
-        Json parts;
-        for (std::size_t activity = 0; activity < kActivityCount && !run.deadlock; ++activity)
-            parts[kActivityKeys[activity]] = toSeconds((run.*split).byActivity[activity]);
-        return parts;
-    };
+    const auto splitOf = [&](const Run& run) { return run.deadlock ? Json() : keysOf(run.*split); };
     return {{"baseline", splitOf(prediction.baseline)}, {"predicted", splitOf(prediction.predicted)}};
+}
+
+Json ranksAsJson(const Workload& workload, std::span<const RankTime> ranks) {
+    const std::optional<Rank> late = lateRank(ranks);
+    Json result{{"summary", describeLateness(workload, ranks)},
+                {"late_rank", late ? Json(workload.numberOf(*late)) : Json()},
+                {"ranks", Json::array()}};
+    for (Rank rank = 0; const RankTime& time : ranks) {
+        Json row{{"rank", workload.numberOf(rank++)}};
+        row.update(keysOf(time.split));
+        row["critical_s"] = toSeconds(time.critical);
+        result["ranks"].push_back(std::move(row));
+    }
+    return result;
 }
 
 void printAsJson(const Answer& answer) {
@@ -64,6 +83,8 @@ void printAsJson(const Answer& answer) {
             result["levers"].push_back(
                 {{"name", describe(lever.parameter).name}, {"doubled", lever.doubled}, {"ideal", orNull(lever.ideal)}});
     }
+    if (!answer.ranks.empty())
+        result["by_rank"] = ranksAsJson(answer.study.workload(), answer.ranks);
     if (answer.comparison)
         result["against"] = toJson(*answer.comparison);
     printJson(result);
@@ -109,10 +130,32 @@ void printSplits(const Prediction& prediction) {
     printTable("lrrrr", rows);
 }
 
+void printRanks(const Workload& workload, std::span<const RankTime> ranks) {
+    std::vector<std::vector<std::string>> rows{{"Rank"}};
+    for (Rank rank = 0; rank < ranks.size(); ++rank)
+        rows.push_back({std::to_string(workload.numberOf(rank))});
+    const auto addColumn = [&](std::string_view title, const auto& timeOf) {
+        if (std::ranges::none_of(ranks, [&](const RankTime& rank) { return timeOf(rank).count() > 0; }))
+            return;
+        rows.front().emplace_back(title);
+        for (std::size_t row = 1; const RankTime& rank : ranks)
+            rows[row++].push_back(timeOf(rank).count() > 0 ? formatDuration(timeOf(rank)) : "-");
+    };
+    for (std::size_t activity = 0; activity < kActivityCount; ++activity)
+        addColumn(nameOf(static_cast<Activity>(activity)),
+                  [activity](const RankTime& rank) { return rank.split.byActivity[activity]; });
+    addColumn("Critical path", [](const RankTime& rank) { return rank.critical; });
+    print("\n");
+    printTable(std::string(rows.front().size(), 'r'), rows);
+    print(fmt::format("\n{}\n", describeLateness(workload, ranks)));
+}
+
 void printAsTable(const Answer& answer) {
     printHeadline(answer);
     printSplits(answer.prediction);
     print(fmt::format("\n{}\n", describeBottleneck(answer.prediction.predicted)));
+    if (!answer.ranks.empty())
+        printRanks(answer.study.workload(), answer.ranks);
     if (answer.levers) {
         std::vector<std::vector<std::string>> rows{{}, {"Further speedup from", "twice as good", "ideal"}};
         for (const Lever& lever : *answer.levers)
@@ -145,9 +188,10 @@ void runPredict(const Call& call) {
     checkOutputs(call, document);
     const Job job = progressJob();
     const Scenario scenario = document.project.active();
-    const auto [study, prediction] = Study::withPrediction(
-        document.workload, document.project.setup, scenario,
-        {.detail = call.timeline.empty() && !scenario.against ? Detail::Summary : Detail::Timeline}, job);
+    const bool needsTimeline = call.byRank || !call.timeline.empty() || scenario.against;
+    const auto [study, prediction] =
+        Study::withPrediction(document.workload, document.project.setup, scenario,
+                              {.detail = needsTimeline ? Detail::Timeline : Detail::Summary}, job);
     Answer answer{study, scenario, prediction};
     const Run& predicted = answer.prediction.predicted;
     if (predicted.deadlock) {
@@ -158,6 +202,8 @@ void runPredict(const Call& call) {
         answer.range = findSpeedupRange(study, scenario, document.project.allMeasured(), job);
     if (call.levers)
         answer.levers = rankLevers(study, scenario, job);
+    if (call.byRank)
+        answer.ranks = rankTimes(study.workload(), *predicted.timeline, job);
     std::vector<std::string> cautions = cautionsFor(study, scenario, &predicted);
     if (scenario.against)
         addComparison(answer, !call.study.against.empty(), cautions, job);

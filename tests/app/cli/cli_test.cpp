@@ -29,6 +29,18 @@ private slots:
             QCOMPARE(info.json().object().value(key), expected[key]);
     }
 
+    void eachRanksTimeIsSplitOnRequest() {
+        QVERIFY(runCli({"predict", schedule_, "--json"}).json()["by_rank"].isUndefined());
+        const QJsonValue found = runCli({"predict", schedule_, "--by-rank", "--json"}).json()["by_rank"];
+        QCOMPARE(found["late_rank"], 0);
+        QCOMPARE(found["ranks"][0]["compute_s"].toDouble(), 8e-6);
+        QCOMPARE(found["ranks"][1]["rank"], 1);
+        QCOMPARE(found["ranks"][1]["waiting_s"].toDouble(), 8e-6);
+        QCOMPARE(found["ranks"][0]["critical_s"].toDouble() + found["ranks"][1]["critical_s"].toDouble(), 11e-6);
+        const QString text = runCli({"predict", schedule_, "--by-rank"}).out;
+        QVERIFY2(text.contains("Rank 0 is the latest") && text.contains(found["summary"].toString()), qPrintable(text));
+    }
+
     void parametersAreInSiUnitsWithOrWithoutAnInput() {
         const QJsonValue plain = runCli({"parameters", "--json"}).json()["parameters"][2];
         QCOMPARE(plain["name"], "network.latency");
