@@ -31,7 +31,7 @@ void showKeys(QWidget* parent) {
                                   {"Ctrl+K, F2", "Keep the scenario, rename it"},
                                   {"Ctrl+1 to Ctrl+4", "Overview, Timeline, Compare, Tuning"},
                                   {"Ctrl+5 to Ctrl+9", "Devices, Split, Collectives, Network, Sweep"},
-                                  {"Ctrl+G", "Seek a speedup"},
+                                  {"Ctrl+G", "Seek a speedup, or the latency that the run can bear"},
                                   {"Ctrl+P", "Write a report"},
                                   {"Ctrl+L", "Calibrate from benchmark output"},
                                   {"Ctrl+B, Ctrl+I", "Baseline, import report"}}));

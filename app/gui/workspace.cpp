@@ -100,6 +100,7 @@ Workspace::Workspace(Session& session, LiveResults& live, const CalibrationComma
     connect(collectives_, &PagedView::pageChanged, this, &Workspace::showOwnParts);
     connect(calls_, &CallsView::benchAsked, this, &Workspace::showBench);
     connect(overview_, &OverviewView::leverChosen, machine_, &MachinePanel::reveal);
+    connect(overview_, &OverviewView::seekAsked, sweep_->seekCommand(), &QAction::trigger);
     connect(timeline_, &TimelineView::viewportChanged, this, &Workspace::updateViewport);
     connect(timeline_, &TimelineView::keysAsked, this, [this] { showKeys(window()); });
     connect(timeline_, &TimelineView::windowChosen, &session, &Session::setWindow);

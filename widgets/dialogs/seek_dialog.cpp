@@ -1,5 +1,6 @@
 #include "widgets/dialogs/seek_dialog.h"
 
+#include "engine/studies/decide/usual_axes.h"
 #include "engine/studies/sensitivity.h"
 #include "widgets/charts/labels.h"
 #include "widgets/common/parts.h"
@@ -35,7 +36,9 @@ SeekDialog::SeekDialog(Session& session, ViewState& asked, QWidget* parent)
     for (const ParameterId id : actingParameters(*session.study(), session.machine(), session.project().active().edits))
         if (describe(id).effect != Effect::Structure)
             parameter_->addItem(titleOf(id), toQt(describe(id).name));
-    const QString wanted = toQt(stateText(asked, kSoughtParameterKey).value_or("network.bandwidth"));
+    const std::vector<ParameterId> limiting = limitingParameters(*session.study(), session.project().active());
+    const std::string usual(limiting.empty() ? "" : describe(limiting.front()).name);
+    const QString wanted = toQt(stateText(asked, kSoughtParameterKey).value_or(usual));
     parameter_->setCurrentIndex(std::max(parameter_->findData(wanted), 0));
     parameter_->setAccessibleName("Parameter");
     speedup_->setAccessibleName("Wanted speedup");

@@ -10,6 +10,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QPushButton>
 #include <QScrollArea>
 
 namespace headroom {
@@ -78,7 +79,12 @@ OverviewView::OverviewView(QWidget* parent)
     auto* detailRow = new QHBoxLayout;
     detailRow->setSpacing(spacing::kPadding);
     detailRow->addWidget(chartArea, 9);
-    detailRow->addLayout(titled("What would help most", levers_), 5);
+    auto* seek = new QPushButton("What do I need, and what can I bear?");
+    seek->setToolTip("Seek a speedup, and see how much latency or how little bandwidth the run can bear (Ctrl+G)");
+    connect(seek, &QPushButton::clicked, this, &OverviewView::seekAsked);
+    QLayout* help = titled("What would help most", levers_);
+    help->addWidget(seek);
+    detailRow->addLayout(help, 5);
     auto* detailColumn = new QVBoxLayout(details_);
     detailColumn->setContentsMargins({});
     detailColumn->setSpacing(spacing::kBetween);

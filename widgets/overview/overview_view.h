@@ -31,6 +31,7 @@ public:
 
 signals:
     void leverChosen(headroom::ParameterId parameter);
+    void seekAsked();
 
 private:
     QLabel* finding_;

@@ -8,7 +8,10 @@ namespace headroom {
 std::vector<std::string> variableNames(const Study& study, const Scenario& scenario);
 /// An axis for one of them, as Grid takes it.
 std::string usualAxis(const Study& study, std::string_view name);
-/// `chosen`, or if that is empty, two axes that suit the workload.
+/// The main parameters that act, from the one that prices most of the baseline's critical path. Communication is
+/// shared out by what a mean message costs. It simulates nothing, and the order holds while sliders move.
+std::vector<ParameterId> limitingParameters(const Study& study, const Scenario& scenario);
+/// `chosen`, or if that is empty, axes for the first two limitingParameters.
 std::vector<std::string> axesOrUsual(const Study& study, const Scenario& scenario, std::vector<std::string> chosen);
 
 } // namespace headroom

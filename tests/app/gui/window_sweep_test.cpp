@@ -1,5 +1,6 @@
 // CTest runs this twice: with no OpenGL, and on a virtual display, where the surface must come from VTK.
 
+#include "engine/studies/decide/usual_axes.h"
 #include "tests/app/gui/driven_window.h"
 #include "tests/support/program.h"
 #include "widgets/charts/labels.h"
@@ -8,6 +9,7 @@
 #include "widgets/sweep/heat_chart.h"
 #include "widgets/sweep/sweep_view.h"
 
+#include <QDialog>
 #include <QTabBar>
 #include <QTreeWidget>
 #include <QXmlStreamReader>
@@ -95,6 +97,29 @@ private slots:
         QCOMPARE(window.planes().front().ownPlace(), QPointF(2, 2));
         window.session().history().undo();
         QCOMPARE(window.times(), "21.5 µs → 21.5 µs");
+    }
+
+    void theSweepAndTheSeekStartWithWhatLimitsTheRun() {
+        QCOMPARE(runCli(QStringList{"predict", wordOf(scratch_ / "one.goal"), "--base=network.latency=5us",
+                                    "--base=network.bandwidth=100GB/s", "--save", wordOf(scratch_ / "host.headroom")})
+                     .status,
+                 0);
+        SweepWindow window(scratch_ / "host.headroom");
+        window.settle();
+        window.click("What do I need, and what can I bear?");
+        QCOMPARE(window.named<QComboBox>("Parameter").currentText(), titleOf(ParameterId::CpuSpeed));
+        window.findChild<QDialog*>()->reject();
+        // The axes must hold still when a click on the map moves a slider.
+        window.enter("cpu.speed", "8x");
+        const std::vector<GridAxis>& axes = window.planes().front().grid().axes();
+        QCOMPARE(axes[0].name + ' ' + axes[1].name, "cpu.speed network.latency");
+    }
+
+    void largeGpuCollectivesPutTheBandwidthFirst() {
+        SweepWindow window(sourcePath("samples/training"));
+        window.settle();
+        const std::vector<ParameterId> limiting = limitingParameters(*window.session().study(), {});
+        QVERIFY(limiting[0] == ParameterId::NetworkBandwidth && limiting[1] == ParameterId::GpuSpeed);
     }
 
     void previewsComeBeforeExactRuns() {
