@@ -1,5 +1,6 @@
 #include "widgets/collectives/bench_view.h"
 
+#include "engine/studies/collectives/offered_winner.h"
 #include "widgets/collectives/arrival_editor.h"
 #include "widgets/collectives/bench_controls.h"
 #include "widgets/collectives/winner_chart.h"
@@ -39,6 +40,9 @@ QWidget* BenchView::makeHeadline() {
     times->setFont(numberFontFor(TextRole::Body));
     auto* subject = new ElidedLabel(TextRole::Body, tone::kMuted);
     subject->setObjectName("benchSubject");
+    auto* offered = new ElidedLabel;
+    offered->setObjectName("benchOffered");
+    offered->setFont(numberFontFor(TextRole::Body));
     auto* headline = new QWidget;
     auto* grid = new QGridLayout(headline);
     grid->setContentsMargins(spacing::kPadding, spacing::kBetween, spacing::kPadding, spacing::kBetween);
@@ -47,15 +51,16 @@ QWidget* BenchView::makeHeadline() {
     grid->addWidget(verdict, 0, 0);
     grid->addWidget(times, 0, 1);
     grid->addWidget(makeLabel("One call on idle links, by the model", TextRole::Caption, tone::kMuted), 0, 2);
-    grid->addWidget(subject, 1, 0, 1, 3);
+    grid->addWidget(offered, 1, 0, 1, 3);
+    grid->addWidget(subject, 2, 0, 1, 3);
     grid->setColumnStretch(1, 1);
-    const auto show = [this, verdict, times, subject] {
+    const auto show = [this, verdict, times, offered, subject] {
         const Race* race = live_.race().get();
         verdict->setText(race != nullptr ? race->verdict() : live_.failure().isEmpty() ? "Racing…" : "No race");
         times->setText(race != nullptr ? race->times() : QString());
-        const bool isUnreal = verdict->text().startsWith(toQt(kClairvoyant));
-        subject->setText(race != nullptr ? race->subject() + (isUnreal ? ". Clairvoyant is in no MPI library." : "")
-                                         : live_.failure());
+        const QString instead = race != nullptr ? toQt(describeOfferedWinner(*race->bench, race->laps)) : QString();
+        offered->setText(instead.isEmpty() ? instead : "Neither Open MPI nor MPICH has it. " + instead + u'.');
+        subject->setText(race != nullptr ? race->subject() : live_.failure());
     };
     connect(&live_, &LiveBench::changed, headline, show);
     show();

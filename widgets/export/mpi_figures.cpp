@@ -1,5 +1,6 @@
 #include "widgets/export/mpi_figures.h"
 
+#include "engine/studies/collectives/offered_winner.h"
 #include "engine/support/text.h"
 #include "widgets/charts/labels.h"
 #include "widgets/collectives/call_bars.h"
@@ -70,6 +71,8 @@ Caption benchCaption(const Results& results, std::string_view chartTitle) {
                             ? "The outlined cell is nearest to this call. The others stretch its size and its arrivals."
                             : race.verdict() + " in " + race.times() + ".",
                     .baseline = machineText(results)};
+    if (const std::string offered = describeOfferedWinner(*race.bench, race.laps); !offered.empty() && !results.winners)
+        caption.answer += u' ' + toQt(offered) + u'.';
     caption.scenarios << "One call on idle links, by the model.";
     if (findMethod(setup.kind, kClairvoyant) != nullptr && setup.commutes) {
         constexpr std::array known{"the true arrivals", "the previous arrivals", "equal arrivals"};

@@ -82,6 +82,7 @@ private slots:
             window.enter(setting.section('=', 0, 0), setting.section('=', 1));
         window.bench();
         QCOMPARE(window.text("benchVerdict"), "recursive-doubling wins");
+        QCOMPARE(window.text("benchOffered"), "");
         QVERIFY(window.text("benchTimes").startsWith("6.02 µs"));
         // 64 B in 6.0189 µs, and 2 × 7/8 of that.
         const QString tip = explainRace(*window.bench().race(), Look::screen(), {0, 0, 600, 400}, {300, 1});
@@ -113,6 +114,15 @@ private slots:
         const QString arrivals = wordOf(scratch_.write("arrivals.txt", "0 us\n0,5 ms\n"));
         QVERIFY(runCli({"collective", "barrier", "--arrivals", arrivals}).err.contains("Write a decimal point"));
         QVERIFY(runCli({"collective", "barrier", "--ranks=2", "--goal", arrivals}).err.contains("would be lost"));
+    }
+
+    void aWinnerThatNoLibraryHasComesWithOneThatALibraryOffers() {
+        MpiWindow window;
+        window.choose("New collective bench");
+        window.bench();
+        QCOMPARE(window.text("benchVerdict"), "clairvoyant wins");
+        QVERIFY2(window.text("benchOffered").contains("The best that a library offers is Open MPI's "),
+                 qPrintable(window.text("benchOffered")));
     }
 
     void draggingAnArrivalMovesTheRaceAndIsOneStep() {
