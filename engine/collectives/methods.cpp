@@ -38,7 +38,7 @@ std::optional<std::string> Method::whyNotFor(const CollectiveCall& call) const {
     if (need == Need::Nodes) {
         const std::size_t nodes = std::set(call.nodes.begin(), call.nodes.end()).size();
         if (nodes < 2 || nodes == members)
-            return "needs several nodes with several ranks, as node.ranks or the option 4ranks gives them";
+            return "needs several nodes with several ranks each: set the ranks per node (node.ranks)";
     }
     return std::nullopt;
 }

@@ -6,14 +6,43 @@
 #include "widgets/network/density_chart.h"
 
 #include <QBoxLayout>
+#include <QPainter>
 
 namespace headroom {
+namespace {
+
+constexpr std::size_t kRunsOfAScenario =
+    DensityStudy::kRanksPerNode.size() * DensityStudy::kFactors.size() * DensityStudy::kSchedulings.size();
+
+void paintWaitingNote(QPainter& painter, const QRectF& bounds) {
+    painter.setFont(fontFor(TextRole::Body));
+    painter.setPen(currentTheme().muted);
+    painter.drawText(bounds, Qt::AlignCenter | Qt::TextWordWrap,
+                     "Speedup against link bandwidth appears here when all runs are done.\n"
+                     "Leaving this page stops them.");
+}
+
+QString progressText(std::size_t scenarios, int percent) {
+    return QString("Simulating the run %1 times, with %2 to %3 ranks or GPUs on a node, at %4 link bandwidths and "
+                   "with %5 ways to share a NIC%6: %7%")
+        .arg(scenarios * kRunsOfAScenario)
+        .arg(DensityStudy::kRanksPerNode.front())
+        .arg(DensityStudy::kRanksPerNode.back())
+        .arg(DensityStudy::kFactors.size())
+        .arg(DensityStudy::kSchedulings.size())
+        .arg(scenarios > 1 ? QString(", for %1 scenarios").arg(scenarios) : QString())
+        .arg(percent);
+}
+
+} // namespace
 
 DensityView::DensityView(Session& session)
     : session_(session), summary_(makeParagraph({}, TextRole::Title)),
       status_(makeParagraph({}, TextRole::Body, tone::kMuted)),
       chart_(new Canvas("Speedup by ranks per node", [this](QPainter& painter, const QRectF& bounds) {
           paintDensities(painter, studies_, Look::screen(), bounds);
+          if (studies_.empty() && task_.isRunning())
+              paintWaitingNote(painter, bounds);
       })) {
     fillWithPanelColour(this);
     summary_->setObjectName("densitySummary");
@@ -37,9 +66,8 @@ DensityView::DensityView(Session& session)
         showStudies({});
     });
     connect(&session, &Session::changed, this, &DensityView::follow);
-    connect(&task_, &BackgroundTask::progressed, this, [this](const QString& /*stage*/, int percent) {
-        status_->setText(QString("Simulating every point: %1%").arg(percent));
-    });
+    connect(&task_, &BackgroundTask::progressed, this,
+            [this](const QString& /*stage*/, int percent) { status_->setText(progressText(running_, percent)); });
 }
 
 void DensityView::showEvent(QShowEvent* event) {
@@ -64,6 +92,10 @@ void DensityView::follow() {
     std::ranges::copy_if(scenarios, std::back_inserter(lacking),
                          [this](const Scenario& each) { return std::ranges::count(studied_, each) == 0; });
     summary_->setForegroundRole(tone::kMuted);
+    running_ = lacking.size();
+    if (running_ > 0)
+        status_->setText(progressText(running_, 0));
+    chart_->update();
     const auto work = [this, scenarios, lacking, study = session_.study()](const Job& job) {
         return [this, scenarios, lacking, found = studyDensity(*study, lacking, job)] {
             std::ranges::copy(lacking, std::back_inserter(studied_));

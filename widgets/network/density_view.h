@@ -35,6 +35,8 @@ private:
     std::vector<Scenario> studied_;
     std::vector<DensityStudy> studies_;
     std::optional<std::vector<Scenario>> asked_;
+    /// The scenarios that the task studies.
+    std::size_t running_ = 0;
     BackgroundTask task_;
 };
 

@@ -8,6 +8,9 @@
 namespace headroom {
 namespace {
 
+/// In levels of grey, between a contour and the cells under it.
+constexpr int kLeastContrast = 60;
+
 using Cell = SweepPlane::Cell;
 
 QPointF placeOf(Cell cell) {
@@ -74,7 +77,10 @@ void HeatChart::paintContours(QPainter& painter) const {
     std::vector<std::pair<QPointF, double>> tags;
     for (const double level : roundSpeedups(range_)) {
         const std::vector<QLineF> lines = contourOf(plane_, level);
-        painter.setPen(QPen(look_.theme.panel, qFuzzyCompare(level, 1) ? 2.6 : 1.2, Qt::SolidLine, Qt::RoundCap));
+        const QColor under = loadColour(heatOf(level, range_), look_.theme);
+        const bool isFaint = std::abs(qGray(under.rgb()) - qGray(look_.theme.panel.rgb())) < kLeastContrast;
+        painter.setPen(QPen(isFaint ? look_.theme.text : look_.theme.panel, qFuzzyCompare(level, 1) ? 2.6 : 1.2,
+                            Qt::SolidLine, Qt::RoundCap));
         for (const QLineF& line : lines)
             painter.drawLine(centreOf(line.p1()), centreOf(line.p2()));
         for (std::size_t tried = 0; tried < lines.size(); ++tried) {

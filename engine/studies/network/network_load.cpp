@@ -49,7 +49,11 @@ std::string NetworkLoad::summary() const {
     const auto [port, trunk] = most;
     if (busiest(1).empty())
         return "No message leaves its node in this time.";
-    const auto percent = [](double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.095 ? 1 : 0); };
+    const auto percent = [](double share) {
+        if (share > 0 && share < 0.001)
+            return share < 0.000'01 ? "under 0.001%" : fmt::format("{:.1g}%", 100 * share);
+        return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.095 ? 1 : 0);
+    };
     if (trunk == 0)
         return fmt::format("The busiest node port works {} of the time, and no message goes between switches.",
                            percent(port));

@@ -27,6 +27,14 @@ class NetworkCommandsTest : public QObject {
     Scratch scratch_;
 
 private slots:
+    void theSummaryOfNearlyIdleLinksKeepsADigit() {
+        const QString schedule = wordOf(scratch_.write(
+            "idle.goal",
+            "num_ranks 2\nrank 0 {\na: send 1001b to 1\nb: calc 2500000\n}\nrank 1 { a: recv 1001b from 0 }\n"));
+        const QString summary = runCli(QStringList{"network", schedule, "--json"} + kBare).json()["summary"].toString();
+        QVERIFY2(summary.contains(" 0.04% of the time"), qPrintable(summary));
+    }
+
     /// A project keeps only a pattern's values, so these times may never change.
     void patternsTakeTheirTimeByHand_data() {
         QTest::addColumn<QString>("pattern");
