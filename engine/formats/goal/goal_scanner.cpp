@@ -1,5 +1,6 @@
 #include "engine/formats/goal/goal_scanner.h"
 
+#include "engine/support/byte_order_mark.h"
 #include "engine/support/error.h"
 #include "engine/support/files.h"
 #include "engine/support/text.h"
@@ -7,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace headroom {
 namespace {
@@ -25,14 +25,30 @@ bool isLineEnd(char letter) {
 GoalScanner::GoalScanner(const std::filesystem::path& file)
     : source_(file.string()), in_(openForReading(file)), buffer_(kLongestLine + kSlack), at_(buffer_.data()),
       end_(at_) {
-    if (refill() && std::string_view(at_, end_).starts_with("\xEF\xBB\xBF"))
-        at_ += 3;
+    start();
+}
+
+void GoalScanner::confineTo(std::uint64_t from, std::uint64_t to) {
+    in_.clear();
+    in_.seekg(static_cast<std::streamoff>(from));
+    at_ = end_ = buffer_.data();
+    filled_ = 0;
+    bytesRead_ = from;
+    limit_ = to;
+    line_ = 1;
+    start();
+}
+
+void GoalScanner::start() {
+    if (refill())
+        at_ += byteOrderMarkIn({at_, end_});
 }
 
 bool GoalScanner::refill() {
     char* start = buffer_.data();
     filled_ = std::copy(end_, static_cast<const char*>(start) + filled_, start) - start;
-    in_.read(start + filled_, static_cast<std::streamsize>(kLongestLine - filled_));
+    in_.read(start + filled_,
+             static_cast<std::streamsize>(std::min<std::uint64_t>(kLongestLine - filled_, limit_ - bytesRead_)));
     if (in_.bad())
         fail("the file cannot be read further");
     filled_ += in_.gcount();
@@ -40,7 +56,7 @@ bool GoalScanner::refill() {
     at_ = end_ = start;
     if (filled_ == 0)
         return false;
-    if (in_.eof()) {
+    if (in_.eof() || bytesRead_ == limit_) {
         if (!isLineEnd(start[filled_ - 1]))
             start[filled_++] = '\n';
         start[filled_] = '\0';
@@ -87,22 +103,10 @@ void GoalScanner::skipBlockComment() {
     failAt(opened, "the comment that opens here is never closed");
 }
 
-std::uint64_t GoalScanner::number(std::string_view what, std::uint64_t most) {
-    skipBlanks();
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(at_, end_, value);
-    if (error == std::errc::invalid_argument || *end == '.' || *end == ',')
+void GoalScanner::failOnNumber(std::string_view what, std::uint64_t most, const char* end) {
+    if (end == at_ || *end == '.' || *end == ',')
         failExpecting(fmt::format("{}, as a whole number", what));
-    if (error != std::errc{} || value > most)
-        fail(fmt::format("{} is {}, and can be {} at most", what, excerpt({at_, end}), most));
-    at_ = end;
-    return value;
-}
-
-void GoalScanner::endStatement() {
-    skipBlanks();
-    if (!isLineEnd(*at_) && *at_ != '}' && *at_ != '/')
-        failExpecting("the end of the line");
+    fail(fmt::format("{} is {}, and can be {} at most", what, excerpt({at_, end}), most));
 }
 
 void GoalScanner::failAt(std::uint32_t line, std::string_view fault) const {

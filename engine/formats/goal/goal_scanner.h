@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -14,6 +15,9 @@ namespace headroom {
 class GoalScanner {
 public:
     explicit GoalScanner(const std::filesystem::path& file);
+
+    /// From here on the file is its bytes between these offsets, whose first line is line 1.
+    void confineTo(std::uint64_t from, std::uint64_t to);
 
     /// Skips blanks, line ends and comments. False at the end of the file.
     bool nextStatement() {
@@ -47,9 +51,22 @@ public:
     }
 
     /// A whole number up to `most`. `what` names it in an error.
-    std::uint64_t number(std::string_view what, std::uint64_t most);
+    std::uint64_t number(std::string_view what, std::uint64_t most) {
+        skipBlanks();
+        std::uint64_t value = 0;
+        const auto [end, error] = std::from_chars(at_, end_, value);
+        if (error != std::errc{} || value > most || *end == '.' || *end == ',')
+            failOnNumber(what, most, end);
+        at_ = end;
+        return value;
+    }
+
     /// Fails unless the line ends here, or a brace or a comment follows.
-    void endStatement();
+    void endStatement() {
+        skipBlanks();
+        if (*at_ != '\n' && *at_ != '\r' && *at_ != '}' && *at_ != '/')
+            failExpecting("the end of the line");
+    }
 
     std::uint32_t line() const { return line_; }
     std::uint64_t bytesRead() const { return bytesRead_; }
@@ -75,6 +92,8 @@ private:
             ++at_;
     }
 
+    [[noreturn]] void failOnNumber(std::string_view what, std::uint64_t most, const char* end);
+    void start();
     bool skipToStatement();
     void skipBlockComment();
     void advance();
@@ -88,6 +107,7 @@ private:
     const char* end_ = nullptr;
     std::size_t filled_ = 0;
     std::uint64_t bytesRead_ = 0;
+    std::uint64_t limit_ = ~std::uint64_t{0};
     std::uint32_t line_ = 1;
 };
 

@@ -1,4 +1,5 @@
 #include "engine/formats/formats.h"
+#include "engine/formats/goal/goal_pieces.h"
 #include "tests/support/errors.h"
 #include "tests/support/schedules.h"
 #include "tests/support/scratch.h"
@@ -25,6 +26,18 @@ d irequires c
 
 QString faultOf(const QByteArray& text) {
     return errorOf<InputError>([&] { scheduleOf(text.toStdString()); });
+}
+
+/// Ranks in falling order, with labels of their own and shared ones, comments and empty lines.
+QByteArray manyBlocks(int ranks) {
+    QString text = QString("// a title\nnum_ranks %1\n").arg(ranks);
+    for (int rank = ranks; rank-- > 0;)
+        text += QString("rank %1 {\n\nown%1 requires a // deferred\na: calc %1\nown%1: send 8b to %2 cpu %3\n"
+                        "recv 8b from -1\nb: calc 1\nb irequires own%1\n}\n")
+                    .arg(rank)
+                    .arg((rank + 1) % ranks)
+                    .arg(rank % 3);
+    return text.toUtf8();
 }
 
 } // namespace
@@ -96,6 +109,38 @@ private slots:
             for (const char* shift : {"", " "})
                 QVERIFY(faultOf(QByteArray("num_ranks 1") + shift + QByteArray(lineEnd).repeated(1'200'000) + "oops")
                             .contains("schedule.goal:1200001: "));
+    }
+
+    void piecesOnAnyNumberOfThreadsGiveWhatOneParserDoes() {
+        const Scratch scratch;
+        for (const QByteArray& text : {manyBlocks(40), manyBlocks(40).replace("\n", "\r\n")}) {
+            const auto file = scratch.write("blocks.goal", text.toStdString());
+            GoalParser parser(file, {});
+            parser.readAll();
+            const Workload& whole = parser.workload();
+            for (const auto& [pieceSize, threads] : {std::pair{1, 1U}, {1, 5U}, {300, 2U}, {2000, 3U}}) {
+                const Workload pieces = parseGoalInPieces(file, pieceSize, threads, {}).value_or(ParsedGoal{}).workload;
+                QVERIFY(pieces.operations == whole.operations && pieces.lines == whole.lines);
+                QVERIFY(pieces.afterFinish == whole.afterFinish && pieces.afterStart == whole.afterStart);
+                QVERIFY(pieces.facts == whole.facts && pieces.ranks == 40);
+                QCOMPARE(pieces.describe(157), whole.describe(157));
+            }
+        }
+    }
+
+    void aFileThatPiecesWouldMisreadIsLeftToOneParser() {
+        const Scratch scratch;
+        const auto isRead = [&](const QByteArray& text) {
+            return parseGoalInPieces(scratch.write("blocks.goal", text.toStdString()), 1, 2, {}).has_value();
+        };
+        QVERIFY(isRead(manyBlocks(9)));
+        QVERIFY(!isRead(manyBlocks(9).replace("rank 5 {", "/*\nrank 5 {").replace("rank 3 {", "*/\nrank 3 {")));
+        QVERIFY(!isRead(manyBlocks(9).replace("rank 5 {", "rank 7 {")));
+        QVERIFY(!isRead(manyBlocks(9).replace("calc 4", "calc four")));
+    }
+
+    void aFaultFarDownALargeFileIsNamedWithItsLine() {
+        QVERIFY(faultOf(manyBlocks(30'000).replace("calc 0\n", "calc\n")).contains("schedule.goal:269997: "));
     }
 
     void aFaultIsNamedWithItsLine_data() {
