@@ -2,6 +2,7 @@
 
 #include "engine/formats/gzip_source.h"
 #include "engine/formats/kineto/mending.h"
+#include "engine/support/byte_order_mark.h"
 #include "engine/support/parallel.h"
 
 #include <fmt/core.h>
@@ -231,7 +232,7 @@ private:
 
 std::optional<std::size_t> findEventList(std::string_view head) {
     constexpr std::string_view kKey = R"("traceEvents")";
-    const std::size_t start = skipSpace(head, head.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    const std::size_t start = skipSpace(head, byteOrderMarkIn(head));
     if (head.substr(start).starts_with('['))
         return start + 1;
     if (!head.substr(start).starts_with('{'))

@@ -1,5 +1,6 @@
 #include "engine/formats/loops/sheet.h"
 
+#include "engine/support/byte_order_mark.h"
 #include "engine/support/error.h"
 #include "engine/support/files.h"
 #include "engine/support/text.h"
@@ -36,8 +37,8 @@ public:
     ~CsvParser() { csv_free(&parser_); }
 
     void feed(std::string_view text) {
-        if (row_ == 1 && text.starts_with("\xEF\xBB\xBF"))
-            text.remove_prefix(3);
+        if (row_ == 1)
+            text.remove_prefix(byteOrderMarkIn(text));
         csv_parse(&parser_, text.data(), text.size(), endCell, endRecord, this);
     }
 

@@ -1,6 +1,7 @@
 #include "engine/formats/profiles/profile_text.h"
 
 #include "engine/support/as_number.h"
+#include "engine/support/byte_order_mark.h"
 
 #include <fmt/core.h>
 
@@ -17,8 +18,7 @@ constexpr std::string_view kSpaces = " \t\r";
 
 ProfileText::ProfileText(const std::filesystem::path& file, const Job& job)
     : name_(file.string()), job_(job), source_(file), hasMore_(source_.appendTo(buffer_, kBlock)) {
-    if (buffer_.starts_with("\xEF\xBB\xBF"))
-        buffer_.erase(0, 3);
+    buffer_.erase(0, byteOrderMarkIn(buffer_));
 }
 
 std::optional<std::string_view> ProfileText::nextLine() {

@@ -2,6 +2,7 @@
 
 #include "engine/machine/network/name_list.h"
 #include "engine/support/as_number.h"
+#include "engine/support/byte_order_mark.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -68,8 +69,7 @@ std::vector<Line> linesOf(const KeptText& source) {
     std::string_view rest = plain;
     if (rest.find('\0') != std::string_view::npos)
         throw InputError(fmt::format("{}: is not plain text. Save it as UTF-8.", source.name));
-    if (rest.starts_with("\xEF\xBB\xBF"))
-        rest.remove_prefix(3);
+    rest.remove_prefix(byteOrderMarkIn(rest));
     const char lineEnd = rest.find('\n') == std::string_view::npos ? '\r' : '\n';
     std::vector<Line> lines;
     bool goesOn = false;

@@ -2,6 +2,7 @@
 
 #include "engine/machine/units.h"
 #include "engine/studies/collectives/algorithm_edits.h"
+#include "engine/support/byte_order_mark.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -122,7 +123,7 @@ ArrivalPattern parseArrivalPattern(std::string_view text) {
 }
 
 std::vector<Duration> parseArrivals(std::string_view text, std::string_view source) {
-    std::string plain(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    std::string plain(text.substr(byteOrderMarkIn(text)));
     std::ranges::replace(plain, '\r', plain.find("\r\n") == std::string::npos ? '\n' : ' ');
     std::ranges::replace_if(
         plain, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
