@@ -1,11 +1,15 @@
 #include "engine/simulation/channels.h"
 
+#include "engine/support/parallel.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
 namespace headroom {
 namespace {
+
+constexpr std::size_t kWorthThreads = 100'000;
 
 /// One end of a message, filed under the receiving rank.
 struct End {
@@ -31,6 +35,16 @@ struct Channel {
 class Inbox {
 public:
     explicit Inbox(Plan& plan) : plan_(plan) {}
+
+    /// Touches only these tasks. False if one of them is left to match late, and `assign` must follow.
+    bool pairAll(std::span<const End> ends) {
+        tally(ends);
+        return !hasWildcards_ && std::ranges::all_of(ends, [&](const End& end) {
+            const Channel& channel = find(end.source, end.tag);
+            plan_.tasks[end.task].partner = end.sends ? channel.lastReceive : channel.lastSend;
+            return channel.sends == 1 && channel.receives == 1;
+        });
+    }
 
     void assign(std::span<const End> ends) {
         tally(ends);
@@ -118,7 +132,8 @@ private:
 template <typename Visit>
 void forEachOpenEnd(const Plan& plan, Visit&& visit) {
     const Workload& workload = *plan.workload;
-    for (TaskId task = 0; task < plan.size(); ++task) {
+    const std::size_t size = plan.operations.empty() ? workload.operations.size() : plan.operations.size();
+    for (TaskId task = 0; task < size; ++task) {
         const Operation& operation = workload.operations[plan.operationOf(task)];
         if (operation.partner != kNoOperation)
             continue;
@@ -133,20 +148,38 @@ void forEachOpenEnd(const Plan& plan, Visit&& visit) {
 } // namespace
 
 void assignChannels(Plan& plan, const Job& job) {
-    const Rank ranks = plan.workload->ranks;
-    std::vector<std::uint32_t> next(ranks + 1);
-    forEachOpenEnd(plan, [&](Rank rank, End) { ++next[rank + 1]; });
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    LargeVector<End> ends(next.back());
-    forEachOpenEnd(plan, [&](Rank rank, End end) { ends[next[rank]++] = end; });
+    assignChannels(plan, job, [] {});
+}
 
-    // One rank at a time, so that its table stays in the cache.
+void assignChannels(Plan& plan, const Job& job, const std::function<void()>& addTasks) {
+    const Rank ranks = plan.workload->ranks;
+    const unsigned threads = plan.workload->operations.size() < kWorthThreads ? 1 : availableThreads();
+    std::vector<std::uint32_t> next(ranks + 1);
+    LargeVector<End> ends;
+    const auto sortEnds = [&] {
+        forEachOpenEnd(plan, [&](Rank rank, End) { ++next[rank + 1]; });
+        std::partial_sum(next.begin(), next.end(), next.begin());
+        ends.resize(next.back());
+        forEachOpenEnd(plan, [&](Rank rank, End end) { ends[next[rank]++] = end; });
+    };
+    forEachInParallel(2, [&](std::size_t part) { part == 0 ? addTasks() : sortEnds(); }, threads);
+
+    // One rank at a time, so that its table stays in the cache. Patterns are numbered on one thread.
+    const auto endsOf = [&](std::size_t rank) { return std::span(ends).first(next[rank]).subspan(rank == 0 ? 0 : next[rank - 1]); };
+    std::vector<char> isPaired(ranks);
+    const auto pairShare = [&](std::size_t share) {
+        Inbox inbox(plan);
+        for (std::size_t rank = ranks * share / threads; rank < ranks * (share + 1) / threads; ++rank) {
+            job.throwIfStopped();
+            isPaired[rank] = static_cast<char>(endsOf(rank).empty() || inbox.pairAll(endsOf(rank)));
+        }
+    };
+    forEachInParallel(threads, pairShare, threads);
     Inbox inbox(plan);
-    for (std::uint32_t first = 0; const std::uint32_t last : std::span(next).first(ranks)) {
+    for (Rank rank = 0; rank < ranks; ++rank) {
         job.throwIfStopped();
-        if (last > first)
-            inbox.assign(std::span(ends).subspan(first, last - first));
-        first = last;
+        if (isPaired[rank] == 0)
+            inbox.assign(endsOf(rank));
     }
     plan.notes = inbox.takeNotes();
 }

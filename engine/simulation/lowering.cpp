@@ -35,13 +35,13 @@ public:
     void run() {
         numberTasks();
         refuseUnfitAlgorithms();
-        addOperations();
-        for (const Collective& collective : workload_.collectives)
-            addCollective(collective);
-        job_.report("Preparing", 0.3);
-        linkTasks();
+        assignChannels(plan_, job_, [this] {
+            addOperations();
+            for (const Collective& collective : workload_.collectives)
+                addCollective(collective);
+        });
         job_.report("Preparing", 0.6);
-        assignChannels(plan_, job_);
+        linkTasks();
     }
 
 private:
