@@ -1,6 +1,7 @@
 #include "engine/simulation/seating.h"
 
 #include "engine/machine/network/host_lines.h"
+#include "engine/machine/network/name_list.h"
 #include "engine/support/text.h"
 
 #include <fmt/core.h>
@@ -20,13 +21,13 @@ void shuffle(std::vector<NodeId>& nodes, const Machine& machine) {
 }
 
 std::vector<NodeId> nodesIn(const Wiring& wiring, const HostList& list) {
-    hosts::Names names;
+    hosts::NameList names;
     for (const std::string& node : wiring.nodes)
         names.add(node);
     std::vector<NodeId> nodes;
     for (const std::string& host : list.hosts) {
-        const auto named = names.numbers.find(host);
-        const auto node = named != names.numbers.end() ? std::optional(named->second) : hosts::wholeNumber(host);
+        const auto named = names.find(host);
+        const auto node = named ? named : hosts::wholeNumber(host);
         if (!node)
             throw UnfitMachine(fmt::format(
                 R"({} names the host "{}", which {} lacks. Did you mean "{}"?)", list.source.name, excerpt(host),
@@ -40,15 +41,16 @@ std::vector<NodeId> nodesIn(const Wiring& wiring, const HostList& list) {
 /// Numbers stand for themselves, and names are numbered in their natural order.
 std::vector<NodeId> numbersOf(const HostList& list) {
     const auto isNumber = [](const std::string& host) { return hosts::wholeNumber(host).has_value(); };
-    const bool areNumbers = std::ranges::all_of(list.hosts, isNumber);
-    std::vector<std::string> sorted = list.hosts;
-    std::ranges::sort(sorted, hosts::inNaturalOrder);
-    std::vector<NodeId> nodes;
-    nodes.reserve(list.hosts.size());
-    for (const std::string& host : list.hosts)
-        nodes.push_back(areNumbers ? *hosts::wholeNumber(host)
-                                   : static_cast<NodeId>(std::ranges::lower_bound(sorted, host, hosts::inNaturalOrder) -
-                                                         sorted.begin()));
+    std::vector<NodeId> nodes(list.hosts.size());
+    if (std::ranges::all_of(list.hosts, isNumber)) {
+        std::ranges::transform(list.hosts, nodes.begin(), [](const auto& host) { return *hosts::wholeNumber(host); });
+        return nodes;
+    }
+    std::vector<NodeId> order(nodes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, hosts::inNaturalOrder, [&](NodeId host) -> auto& { return list.hosts[host]; });
+    for (NodeId node = 0; node < order.size(); ++node)
+        nodes[order[node]] = node;
     return nodes;
 }
 
