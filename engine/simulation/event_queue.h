@@ -36,8 +36,8 @@ struct Event {
     std::uint32_t chunk = 0;
 };
 
-/// Gives events by time, then task, then kind. The nearest wait in a heap with four children to a parent,
-/// and the many that lie further ahead in a wheel.
+/// Gives events by time, then task, then kind. Most wait in a wheel. Those that are too near for it, and all of a short
+/// queue, wait in a heap with four children to a parent.
 class EventQueue {
 public:
     /// Events that follow their cause by one delay come sorted already, and can wait in a plain line.
@@ -65,18 +65,24 @@ public:
         if (rootIsFree_)
             if (const Key last = std::exchange(keys_[--size_], kLast); size_ > 0)
                 sink(last);
-        rootIsFree_ = true;
-        return eventOf(inLines_ == 0 && wheel_.empty() ? keys_[0] : takeFirst());
+        if (inLines_ > 0) [[unlikely]]
+            return eventOf(takeFirst());
+        rootIsFree_ = wheel_.empty() || keys_[0] < wheel_.front();
+        if (rootIsFree_)
+            return eventOf(keys_[0]);
+        const Key key = wheel_.front();
+        wheel_.pop();
+        return eventOf(key);
     }
 
     /// The task of an event that comes soon, or 0. In a long queue its data has left the cache, and can be fetched now.
-    TaskId upcoming() const { return wheel_.empty() ? 0 : eventOf(wheel_.upcoming()).task; }
+    TaskId upcoming(std::size_t ahead = TimeWheel::kForesight) const { return eventOf(wheel_.upcoming(ahead)).task; }
 
 private:
     using Key = TimeWheel::Key;
     static constexpr Key kLast = TimeWheel::kLast;
     /// For fewer events the heap alone is quicker.
-    static constexpr std::size_t kWorthAWheel = 8192;
+    static constexpr std::size_t kWorthAWheel = 48;
     static constexpr std::size_t kChildren = 4;
 
     /// The bits of a double that is not negative sort as the double does.
@@ -94,9 +100,9 @@ private:
     [[gnu::noinline]] Key takeFirst() {
         const std::size_t number = std::ranges::min_element(fronts_) - fronts_.begin();
         const Key wheeled = wheel_.empty() ? kLast : wheel_.front();
-        if (keys_[0] < std::min(fronts_[number], wheeled))
+        rootIsFree_ = keys_[0] < std::min(fronts_[number], wheeled);
+        if (rootIsFree_)
             return keys_[0];
-        rootIsFree_ = false;
         if (wheeled < fronts_[number]) {
             wheel_.pop();
             return wheeled;
@@ -108,13 +114,13 @@ private:
     }
 
     void insert(Key key) {
-        if ((!wheel_.empty() || size_ >= kWorthAWheel) && wheel_.accepts(key)) [[unlikely]]
+        if ((!wheel_.empty() || size_ >= kWorthAWheel) && wheel_.accepts(key))
             wheel_.push(key);
         else
             insertInHeap(key);
     }
 
-    void insertInHeap(Key key) {
+    [[gnu::noinline]] void insertInHeap(Key key) {
         if (rootIsFree_) {
             rootIsFree_ = false;
             sink(key);
@@ -128,7 +134,7 @@ private:
         keys_[hole] = key;
     }
 
-    void sink(Key key) {
+    [[gnu::noinline]] void sink(Key key) {
         Key* keys = keys_.data();
         std::size_t hole = 0;
         for (std::size_t first = 1; first < size_; first = hole * kChildren + 1) {

@@ -1,28 +1,33 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>
 
 namespace headroom {
 
-/// Sorts keys whose upper half is a time, in a few moves each however many there are. A key waits in the bucket of the
-/// highest digit in which its time differs from the horizon, and moves to a finer one as the horizon comes near.
+/// Sorts keys whose upper half is a time, in a few moves each however many there are. One turn of the wheel divides
+/// the time ahead into slots of a few dozen keys, and a slot is sorted when it comes up.
 class TimeWheel {
 public:
     using Key = unsigned __int128;
     static constexpr Key kLast = ~Key{0};
+    /// How many keys `upcoming` looks ahead at most.
+    static constexpr std::size_t kForesight = 6;
 
     bool empty() const { return size_ == 0; }
     /// The keys up to the horizon are sorted already, and take no more among them.
-    bool accepts(Key key) const { return timeOf(key) > horizon_; }
+    bool accepts(Key key) const { return bitsOf(key) > horizon_; }
 
-    void push(Key key);
+    void push(Key key) {
+        ++size_;
+        file(key);
+    }
 
     /// The least key, of a wheel that is not empty.
     Key front() {
-        if (sorted_.size() - next_ <= kForesight && usedLevels_ != 0)
+        if (next_ + kForesight >= sorted_.size() && size_ > sorted_.size() - next_) [[unlikely]]
             advance();
         return sorted_[next_];
     }
@@ -34,34 +39,46 @@ public:
     }
 
     /// A key whose turn comes soon, or 0.
-    Key upcoming() const { return next_ + kForesight < sorted_.size() ? sorted_[next_ + kForesight] : 0; }
-
-private:
-    static constexpr int kDigitBits = 6;
-    static constexpr std::size_t kDigits = 1 << kDigitBits;
-    static constexpr std::size_t kLevels = 64 / kDigitBits + 1;
-    static constexpr std::size_t kForesight = 4;
-
-    static std::uint64_t timeOf(Key key) { return static_cast<std::uint64_t>(key >> 64); }
-
-    void file(Key key) {
-        const unsigned level = (63U - std::countl_zero(timeOf(key) ^ horizon_)) / kDigitBits;
-        const std::size_t digit = (timeOf(key) >> level * kDigitBits) % kDigits;
-        buckets_[level][digit].push_back(key);
-        usedDigits_[level] |= std::uint64_t{1} << digit;
-        usedLevels_ |= 1U << level;
+    Key upcoming(std::size_t ahead = kForesight) const {
+        return next_ + ahead <= sorted_.size() ? sorted_[next_ + ahead - 1] : 0;
     }
 
+private:
+    static std::uint64_t bitsOf(Key key) { return static_cast<std::uint64_t>(key >> 64); }
+    static double timeOf(Key key) { return std::bit_cast<double>(bitsOf(key)); }
+
+    void file(Key key) {
+        if (bitsOf(key) >= end_) [[unlikely]]
+            return nextTurn_.push_back(key);
+        const double place = (timeOf(key) - origin_) * slotsPerTime_;
+        std::vector<Key>& slot = slots_[static_cast<std::int64_t>(std::max(nextSlot_, std::min(lastSlot_, place)))];
+        if (slot.size() == slot.capacity()) [[unlikely]]
+            makeRoom(slot);
+        slot.push_back(key);
+    }
+
+    void makeRoom(std::vector<Key>& slot);
     void advance();
-    void emptyFirstBucket();
+    void takeSlot(std::vector<Key>& slot);
+    void beginTurn();
 
     std::uint64_t horizon_ = 0;
     std::size_t size_ = 0;
     std::vector<Key> sorted_;
     std::size_t next_ = 0;
-    unsigned usedLevels_ = 0;
-    std::array<std::uint64_t, kLevels> usedDigits_{};
-    std::array<std::array<std::vector<Key>, kDigits>, kLevels> buckets_;
+
+    // This turn. Its end is in a time's bits.
+    double origin_ = 0;
+    std::uint64_t end_ = 0;
+    double slotsPerTime_ = 0;
+    double nextSlot_ = 0;
+    double lastSlot_ = -1;
+    std::size_t taken_ = 0;
+    std::vector<std::vector<Key>> slots_;
+
+    std::vector<Key> nextTurn_;
+    /// Emptied slots' memory, which is still in the cache.
+    std::vector<std::vector<Key>> spares_;
 };
 
 } // namespace headroom

@@ -69,6 +69,17 @@ private slots:
             }
         }
     }
+
+    void equalAndInfiniteTimesComeByTask() {
+        const std::array times{0.0, 5.0, 1e300, std::numeric_limits<double>::infinity()};
+        constexpr TaskId kTasks = 2000;
+        EventQueue queue;
+        for (TaskId task = kTasks; task-- > 0;)
+            queue.push(times[task / (kTasks / times.size())], task, EventKind::Ready);
+        for (TaskId task = 0; task < kTasks; ++task)
+            QCOMPARE(queue.pop().task, task);
+        QVERIFY(queue.empty());
+    }
 };
 
 QTEST_APPLESS_MAIN(EventQueueTest)
