@@ -2,16 +2,21 @@
 
 #include "engine/simulation/loops/loop_plan.h"
 
-#include "engine/simulation/fetch_ahead.h"
-
 #include <algorithm>
 #include <utility>
 
 namespace headroom {
+namespace {
+
+constexpr TaskId kPageSize = TaskPages<int>::kPageSize;
+constexpr std::size_t kFewPages = 512;
+
+} // namespace
 
 CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline)
-    : plan_(plan), records_(plan.size()), causes_(plan.size()),
-      collectiveRecords_(plan.workload->collectives.empty() ? 0 : plan.size()) {
+    : plan_(plan), tasks_(plan.tasks.data()), draws_(drawsTimeline || plan.workload->hasStreams()),
+      records_(plan.size()), keepsPage_(plan.size() / kPageSize + 1),
+      mostPages_(drawsTimeline ? std::numeric_limits<std::size_t>::max() : kFewPages) {
     if (plan.workload->hasStreams()) {
         rankSplit_.emplace(*plan.workload);
         arrivals_.resize(plan.workload->lanes.size());
@@ -22,54 +27,20 @@ CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline)
     }
 }
 
-Activity CauseTracker::activityOf(TaskId id) const {
+Activity CauseTracker::activityOffHost(TaskId id) const {
     const Task& task = plan_.tasks[id];
-    if (task.inCollective)
-        return Activity::Collective;
-    if (task.kind == TaskKind::Compute)
-        return Activity::Compute;
     if (task.kind == TaskKind::Loop) {
         constexpr std::array kByPart{Activity::Compute, Activity::Copy, Activity::Kernel, Activity::Copy};
         return kByPart[task.target % kLoopParts];
     }
-    if (task.kind != TaskKind::Device)
-        return task.kind == TaskKind::Kept ? Activity::Kept : Activity::Message;
     if (task.cost().kind == CostKind::Kept || task.cost().kind == CostKind::Launch)
         return task.cost().kind == CostKind::Kept ? Activity::Kept : Activity::Launch;
     return activityOfDevice(plan_.workload->operations[plan_.operationOf(id)].kind);
 }
 
-double CauseTracker::timeOf(Cause cause) const {
-    if (cause.task == kNoTask)
-        return 0;
-    return cause.isStart ? records_[cause.task].start : records_[cause.task].end;
-}
-
-/// Waiting for a peer's earlier rounds is the collective's own cost. Only waiting for an arrival is not.
-double CauseTracker::arrivalBehind(Cause cause) const {
-    return isInCollective(cause.task) ? collectiveRecords_[cause.task].arrival : timeOf(cause);
-}
-
-HoldMarks<CauseTracker::Mark> CauseTracker::hold(const Hold& hold, Mark start) {
-    const Task& task = plan_.tasks[hold.task];
-    const bool wasIdle = hold.start > hold.idleSince;
-    fetchAhead(records_, hold.task);
-    fetchAhead(causes_, hold.task);
-    records_[hold.task] = {hold.start, hold.end};
-    causes_[hold.task] = start.cause;
-    if (!collectiveRecords_.empty())
-        collectiveRecords_[hold.task] = {task.inCollective ? arrivalBehind(start.cause) : 0,
-                                         wasIdle && isInCollective(start.blocked)};
-    if (isStream(hold.lane))
-        explainIdleStream(hold, start);
-    else if (wasIdle)
-        explainIdleness(hold, start);
-    spend(hold.lane, hold.start, hold.end, hold.task, activityOf(hold.task));
-    return {{{hold.task & kNoTask, 1}, hold.task}, {{hold.task & kNoTask, 0}, hold.task}};
-}
-
 CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
-    records_[id].start = records_[id].end = at;
+    if (timeline_)
+        records_.open(id) = {.start = at, .end = at};
     if (const Task& task = plan_.tasks[id];
         task.kind == TaskKind::Sync && isStream(task.lane) &&
         plan_.workload->operations[plan_.operationOf(id)].kind == OperationKind::Arrival)
@@ -84,25 +55,6 @@ CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
     return time;
 }
 
-void CauseTracker::explainIdleness(const Hold& hold, Mark start) {
-    const Task& blocked = plan_.tasks[start.blocked];
-    if (blocked.lane != hold.lane || (blocked.kind == TaskKind::Sync && !blocked.inCollective)) {
-        spend(hold.lane, hold.idleSince, hold.start, blocked.lane == hold.lane ? start.blocked : hold.task,
-              Activity::Waiting);
-        return;
-    }
-    double underWay = blocked.inCollective ? arrivalBehind(start.cause) : timeOf(start.cause);
-    // Where another message held the port, the cause is not this message's own send.
-    if (hold.send != kNoTask && start.blocked == hold.task)
-        underWay = std::max(underWay,
-                            blocked.inCollective ? collectiveRecords_[hold.send].arrival : records_[hold.send].start);
-    underWay = std::clamp(underWay, hold.idleSince, hold.start);
-    spend(hold.lane, hold.idleSince, underWay, start.blocked,
-          blocked.inCollective ? Activity::CollectiveWaiting : Activity::Waiting);
-    spend(hold.lane, underWay, hold.start, start.blocked,
-          blocked.inCollective ? Activity::Collective : Activity::Message);
-}
-
 /// A stream with nothing to do is left blank. Only a collective waits on it.
 void CauseTracker::explainIdleStream(Hold hold, Mark start) {
     const std::optional<double> arrival = std::exchange(arrivals_[hold.lane], std::nullopt);
@@ -114,8 +66,7 @@ void CauseTracker::explainIdleStream(Hold hold, Mark start) {
         spend(hold.lane, hold.idleSince, hold.start, hold.task, Activity::CollectiveWaiting);
 }
 
-void CauseTracker::spend(LaneId lane, double from, double to, TaskId task, Activity activity) {
-    spent_[activity] += Duration(to - from);
+void CauseTracker::draw(LaneId lane, double from, double to, TaskId task, Activity activity) {
     if (rankSplit_ && to > from)
         rankSplit_->spend(lane, {Duration(from), Duration(to)}, activity);
     if (!timeline_ || to <= from)
@@ -138,6 +89,28 @@ void CauseTracker::closeLane(const Hold& hold, Mark end) {
 void CauseTracker::closeRun(double at, Mark end) {
     end_ = at;
     last_ = end;
+}
+
+void CauseTracker::keep(Mark time) {
+    ++marksKept_;
+    // A mark that is out of use may lead to a page that has gone.
+    for (TaskId id = time.cause.task; id != kNoTask && records_.isOpen(id) && records_[id].keptIn != round_;
+         id = records_[id].cause.task) {
+        records_.opened(id).keptIn = round_ & kNoTask;
+        keepOwn(id);
+    }
+}
+
+void CauseTracker::keepOwn(TaskId task) {
+    keepsPage_[task / kPageSize] = true;
+}
+
+void CauseTracker::forgetOthers() {
+    records_.sift([&](TaskId first, auto /*records*/) { return bool{keepsPage_[first / kPageSize]}; });
+    keepsPage_.assign(keepsPage_.size(), false);
+    ++round_;
+    // A round costs as much as all that it looks at, so as much again is recorded before the next.
+    mostPages_ = std::max(2 * records_.openPages() + std::exchange(marksKept_, 0) / kPageSize, kFewPages);
 }
 
 void CauseTracker::fill(Run& run, const Matcher& matcher) {
@@ -185,7 +158,7 @@ void CauseTracker::walkCriticalPath(Run& run, std::vector<bool>& criticalSends) 
             lightUp(task.lane, record.start, left);
             criticalSends[id] = later.cause.isStart && (later.start > left || laterLane != task.lane);
         }
-        later = {record.start, causes_[id], !collectiveRecords_.empty() && collectiveRecords_[id].followsCollective};
+        later = {record.start, record.cause, record.followsCollective != 0};
         laterLane = task.lane;
     }
     // A handshake that progresses in calls can open the run, with no use of a CPU before it.

@@ -67,4 +67,12 @@ Prices::Prices(const Machine& machine, const LoopPlan* loops) : rangeStarts(mach
         byKind.push_back({0, slope});
 }
 
+bool Prices::sendsTakeTime() const {
+    for (std::size_t range = 0; range < rangeStarts.size(); ++range)
+        for (const Link link : {Link::Network, Link::Node})
+            if (of({Tariff(link, range).apply(CostKind::Overhead)}) <= 0)
+                return false;
+    return true;
+}
+
 } // namespace headroom

@@ -118,6 +118,9 @@ struct Prices {
                                               : Cost{tariffOf(Link::Network, bytes).apply(cost.kind), cost.amount};
     }
 
+    /// Whether every message leaves some time after its send has begun.
+    bool sendsTakeTime() const;
+
     double of(Cost cost) const {
         const Price& price = byKind[static_cast<std::size_t>(cost.kind)];
         return price.fixed + cost.amount * price.slope;

@@ -82,6 +82,18 @@ void Placement::chooseChunk(const Plan& plan, const Machine& machine) {
     likelyHops_ = (chunks + plan.contents.messageCount) * usualHops(topology_->shape());
 }
 
+bool Placement::hasPrivatePorts(unsigned nics) const {
+    std::vector<bool> isTaken(networkPorts_);
+    for (Rank rank = 0; rank < seats_.size(); ++rank) {
+        for (unsigned nic = 0; nic < std::min(nics, nics_); ++nic) {
+            if (isTaken[portOf(rank, Link::Network, nic)])
+                return false;
+            isTaken[portOf(rank, Link::Network, nic)] = true;
+        }
+    }
+    return true;
+}
+
 bool holdsRun(const Plan& plan, const Machine& machine) try {
     const Placement placement(plan, machine);
     return true;

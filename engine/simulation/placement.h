@@ -27,6 +27,9 @@ public:
         return seat.firstPort + (nic == 0 ? seat.pair : (seat.pair + nic) % nics_);
     }
 
+    /// Whether no two ranks share a port, if each sends on so many NICs.
+    bool hasPrivatePorts(unsigned nics) const;
+
     /// The NICs of a message between nodes.
     struct Ends {
         NicId from = 0;

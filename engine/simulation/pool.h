@@ -3,6 +3,7 @@
 #include "engine/support/memory.h"
 
 #include <cstdint>
+#include <span>
 
 namespace headroom {
 
@@ -22,6 +23,8 @@ public:
 
     void release(std::uint32_t place) { free_.push_back(place); }
     Thing& operator[](std::uint32_t place) { return things_[place]; }
+    /// Free places too.
+    std::span<const Thing> all() const { return things_; }
 
 private:
     static constexpr std::size_t kWorthChecking = 1 << 20;

@@ -9,6 +9,7 @@
 #include "engine/simulation/observer.h"
 #include "engine/simulation/placement.h"
 #include "engine/simulation/run.h"
+#include "engine/simulation/run_state.h"
 #include "engine/simulation/transport.h"
 #include "engine/support/job.h"
 
@@ -19,207 +20,212 @@ namespace headroom {
 /// The timing rules of docs/model.md, for one run. Only a request for a resource or a match goes through the event
 /// queue; every other time is passed on as soon as it is known, even if it lies ahead.
 template <typename Causes, typename Recorder>
-class Rules : Clock<Causes, Recorder> {
+class Rules : Clock<Causes, Recorder>, RunState<typename Clock<Causes, Recorder>::Time> {
 public:
     /// `meter` may be null.
     Rules(const Plan& plan, const Machine& machine, const Placement& placement, Matcher& matcher, Causes& causes,
           Recorder& recorder, LinkMeter* meter = nullptr)
-        : Clock<Causes, Recorder>(Prices(machine, plan.loops.get()), causes, recorder), plan_(plan),
-          tasks_(plan.tasks.data()), eagerLimit_(machine[ParameterId::NetworkEagerLimit]), placement_(placement),
-          matcher_(matcher), meter_(meter), states_(plan.size()), lanes_(plan.workload->lanes.size()),
-          outgoing_(placement_.portCount()), incoming_(placement_.portCount()),
-          computing_(machine[ParameterId::NetworkProgress] == kProgressInCalls ? lanes_.size() : 0) {
-        for (LaneId lane = 0; lane < lanes_.size(); ++lane)
-            lanes_[lane].rank = plan.workload->lanes[lane].rank;
+        : Clock<Causes, Recorder>(Prices(machine, plan.loops.get()), causes, recorder),
+          Ledger(plan, placement.portCount(), machine[ParameterId::NetworkProgress] == kProgressInCalls), plan_(plan),
+          eagerLimit_(machine[ParameterId::NetworkEagerLimit]), placement_(placement), matcher_(matcher), meter_(meter),
+          progressesInCalls_(machine[ParameterId::NetworkProgress] == kProgressInCalls) {
         if (movesChunks(machine))
             links_.emplace(static_cast<Clock<Causes, Recorder>&>(*this), queue_, placement, machine, meter);
+        departsInOrder_ = !links_ && meter == nullptr && portsFollowLanes();
     }
 
-    Run run(const Job& job) {
+    [[gnu::flatten]] Run run(const Job& job) {
         for (const TaskId root : plan_.roots)
-            becomeReady(root);
+            becomeReady({root, tasks_[root], states_.open(root)});
         for (std::uint32_t events = 0;; ++events) {
             while (!instant_.empty()) {
                 const TaskId task = instant_.back();
                 instant_.pop_back();
-                passInstantly(task);
+                passInstantly(live(task));
             }
             if (queue_.empty())
                 return conclude();
-            if (events % kEventsPerReport == 0)
-                job.report("Simulating", static_cast<double>(finished_) / plan_.size());
+            if (events % kEventsPerReport == 0) [[unlikely]]
+                pause(job);
             const Event event = queue_.pop();
-            if (const TaskId upcoming = queue_.upcoming(); upcoming != 0) {
-                __builtin_prefetch(tasks_ + upcoming);
-                __builtin_prefetch(&states_[upcoming]);
-            }
+            if (fetchesEvents_)
+                this->fetchUpcoming(queue_, causes_);
             handle(event);
         }
     }
 
 private:
-    static constexpr std::uint32_t kEventsPerReport = 1 << 16;
+    static constexpr std::uint32_t kEventsPerReport = 1 << 14;
 
     using Clock<Causes, Recorder>::causes_, Clock<Causes, Recorder>::recorder_, Clock<Causes, Recorder>::prices_;
     using Clock<Causes, Recorder>::later, Clock<Causes, Recorder>::after, Clock<Causes, Recorder>::unblocking;
     using Time = typename Clock<Causes, Recorder>::Time;
+    using Ledger = RunState<Time>;
+    using Ledger::live, Ledger::tasks_, Ledger::states_, Ledger::lanes_, Ledger::outgoing_, Ledger::incoming_,
+        Ledger::computing_;
+    using typename Ledger::State, typename Ledger::Live, typename Ledger::LaneState, typename Ledger::Computing;
     using Links = Transport<Clock<Causes, Recorder>>;
 
     struct Held {
         Time start;
         Time end;
     };
-    struct State {
-        /// When the task is ready. A Send goes on to keep the time of its message's next step here.
-        Time time;
-        std::uint32_t satisfied = 0;
-        Progress progress = Progress::NotReady;
-        bool awaitsMatch : 1 = false;
-        bool isDelivered : 1 = false;
-        bool isForwarded : 1 = false;
-        Tariff tariff;
-    };
-    struct LaneState {
-        Time free;
-        Time end;
-        Rank rank = 0;
-    };
 
-    /// What keeps a lane out of MPI.
-    struct Computing {
-        /// The end of its newest Compute.
-        Time until;
-        /// Another follows that one, so the steps of a rendezvous are put off until it has begun.
-        bool goesOn = false;
-        std::vector<Event> putOff;
-    };
-
-    bool progressesInCalls() const { return !computing_.empty(); }
-
-    Cost costOf(CostKind kind, TaskId send) const {
-        return messageCost(kind, states_[send].tariff, tasks_[send].amount);
+    [[gnu::noinline]] void pause(const Job& job) {
+        job.report("Simulating", static_cast<double>(finished_) / plan_.size());
+        fetchesEvents_ = this->outgrowsCache();
+        // An observer that keeps a record for each mark may ask which marks are still in use.
+        if constexpr (requires { causes_.wantsToForget(); }) {
+            if (!causes_.wantsToForget())
+                return;
+            this->keepMarks(causes_);
+            if (links_)
+                links_->forEachTime([&](const Time& time) { causes_.keep(time.cause); });
+            causes_.forgetOthers();
+        }
     }
 
-    bool crossesLinks(TaskId send) const { return links_ && states_[send].tariff.link() == Link::Network; }
-    Placement::Ends endsOf(TaskId send) const {
-        return placement_.endsOf(lanes_[tasks_[send].lane].rank, tasks_[send].target, tasks_[send].nic);
+    /// Whether each outgoing port serves one lane, whose messages ask for it in the order in which they were sent.
+    bool portsFollowLanes() const {
+        return eagerLimit_ >= plan_.contents.allEagerLimit &&
+               plan_.contents.allEagerLimit < std::numeric_limits<double>::infinity() &&
+               lanes_.size() == plan_.workload->ranks && placement_.hasPrivatePorts(plan_.contents.nics) &&
+               prices_.sendsTakeTime();
     }
 
-    Cost latencyOf(TaskId send) {
-        return {states_[send].tariff.apply(CostKind::Latency),
-                crossesLinks(send) ? links_->switchesOn(endsOf(send)) : 0};
+    static Cost costOf(CostKind kind, Live send) { return messageCost(kind, send.state.tariff, send.task.amount); }
+
+    bool crossesLinks(Live send) const { return links_ && send.state.tariff.link() == Link::Network; }
+    Placement::Ends endsOf(const Task& send) const {
+        return placement_.endsOf(lanes_[send.lane].rank, send.target, send.nic);
+    }
+
+    [[gnu::noinline]] double switchesFor(const Task& send) { return links_->switchesOn(endsOf(send)); }
+
+    Cost latencyOf(Live send) {
+        return {send.state.tariff.apply(CostKind::Latency), crossesLinks(send) ? switchesFor(send.task) : 0};
     }
 
     bool isEager(const Task& send) const {
         return send.mode == SendMode::Standard ? send.amount <= eagerLimit_ : send.mode == SendMode::Buffered;
     }
 
-    [[gnu::always_inline]] void handle(Event event) {
-        switch (event.kind) {
-        case EventKind::Ready:
-            return begin(event.task);
-        case EventKind::Offer:
-            if (const TaskId receive = matcher_.offer(event.task); receive != kNoTask)
-                matched(event.task, receive);
-            return;
-        case EventKind::Answer:
-        case EventKind::Push:
-            return progressInCall(event);
-        case EventKind::Depart:
-            return depart(event.task);
-        case EventKind::Arrive:
-            return arrive(event.task);
-        case EventKind::Deliver:
-            return deliver(event.task);
-        case EventKind::Hop:
-            return follow(event.task, links_->hop(event.chunk));
-        }
+    void handle(Event event) {
+        if (event.kind == EventKind::Ready)
+            begin(live(event.task));
+        else if (event.kind == EventKind::Arrive)
+            arrive(live(event.task));
+        else if (event.kind == EventKind::Deliver)
+            deliver(live(event.task));
+        else if (event.kind == EventKind::Depart)
+            depart(live(event.task));
+        else if (event.kind == EventKind::Hop)
+            hop(event);
+        else if (event.kind == EventKind::Offer)
+            offer(event.task);
+        else
+            progressInCall(event);
     }
 
-    void release(TaskId id, const Time& time, bool afterStart) {
-        for (const Successor successor : plan_.successorsOf(id)) {
+    [[gnu::noinline]] void offer(TaskId send) {
+        if (const TaskId receive = matcher_.offer(send); receive != kNoTask)
+            matched(live(send), receive);
+    }
+
+    void release(TaskId id, Time time, bool afterStart) {
+        // The list is in falling order, and the queue is quickest with events in rising order.
+        for (const Successor successor : plan_.successorsOf(id) | std::views::reverse) {
             if (successor.afterStart != afterStart)
                 continue;
-            State& state = states_[successor.task];
-            state.time = later(state.time, time);
-            if (++state.satisfied == tasks_[successor.task].dependencies)
-                becomeReady(successor.task);
+            const Live next{successor.task, tasks_[successor.task], states_.open(successor.task)};
+            next.state.time = later(next.state.time, time);
+            if (++next.state.satisfied == next.task.dependencies)
+                becomeReady(next);
         }
     }
 
-    void started(TaskId id, const Time& time) {
-        if (tasks_[id].hasStartSuccessors)
-            release(id, time, true);
+    [[gnu::noinline]] void releaseAtStart(TaskId id, Time time) { release(id, time, true); }
+
+    void started(Live self, Time time) {
+        if (self.task.hasStartSuccessors) [[unlikely]]
+            releaseAtStart(self.id, time);
     }
 
-    void finished(TaskId id, const Time& time) {
+    void finished(Live self, Time time) {
         ++finished_;
-        fetchAhead(plan_.tasks, id);
-        fetchAhead(states_, id);
-        fetchAhead(plan_.successors, tasks_[id].firstSuccessor);
-        states_[id].progress = Progress::Finished;
-        if (LaneState& lane = lanes_[tasks_[id].lane]; !tasks_[id].isFollowed)
+        fetchAhead(plan_.tasks, self.id);
+        fetchAhead(plan_.successors, self.task.firstSuccessor);
+        self.state.progress = Progress::Finished;
+        if (LaneState& lane = lanes_[self.task.lane]; !self.task.isFollowed)
             lane.end = later(lane.end, time);
-        release(id, time, false);
+        release(self.id, time, false);
+        states_.dropUser(self.id);
     }
 
-    void becomeReady(TaskId id) {
-        if (tasks_[id].kind <= TaskKind::Send || tasks_[id].matchesLate)
-            queue_.push(states_[id].time.at, id, EventKind::Ready);
+    void becomeReady(Live self) {
+        if (self.task.kind <= TaskKind::Send || self.task.matchesLate)
+            queue_.push(self.state.time.at, self.id, EventKind::Ready);
         else
-            instant_.push_back(id);
+            instant_.push_back(self.id);
     }
 
-    void passInstantly(TaskId id) {
-        const Task& task = tasks_[id];
-        State& state = states_[id];
+    void passInstantly(Live self) {
+        const auto& [id, task, state] = self;
         state.progress = Progress::Blocked;
         if (task.kind == TaskKind::Receive) {
-            started(id, state.time);
-            if (states_[task.partner].isDelivered || (states_[task.partner].awaitsMatch && task.target == id))
-                matched(task.partner, id);
+            started(self, state.time);
+            if (const State& send = states_[task.partner]; send.isDelivered || (send.awaitsMatch && task.target == id))
+                matched(live(task.partner), id);
             return;
         }
-        if (task.kind == TaskKind::Post && task.partner != kNoTask && !tasks_[task.partner].matchesLate)
-            if (const TaskId send = tasks_[task.partner].partner; states_[send].awaitsMatch)
-                matched(send, task.partner);
+        if (task.kind == TaskKind::Post && task.partner != kNoTask)
+            post(id, task.partner);
         if (task.kind == TaskKind::Delay && task.amount > 0)
             state.time = after(state.time, task.cost());
         const Time time{state.time.at, causes_.pass(id, state.time.at, state.time.cause),
                         recorder_.pass(id, state.time.at, state.time.term)};
-        started(id, time);
-        finished(id, time);
+        started(self, time);
+        finished(self, time);
     }
 
-    Held hold(TaskId id, const Time& start, Cost cost, TaskId send = kNoTask) {
-        LaneState& lane = lanes_[tasks_[id].lane];
-        const Hold use{id, tasks_[id].lane, lane.free.at, start.at, start.at + prices_.of(cost), cost, send};
+    [[gnu::noinline]] void post(TaskId id, TaskId receive) {
+        if (tasks_[receive].target == id && states_[receive].progress != Progress::Finished)
+            states_.addUser(id);
+        if (!tasks_[receive].matchesLate && states_[tasks_[receive].partner].awaitsMatch)
+            matched(live(tasks_[receive].partner), receive);
+    }
+
+    Held hold(Live self, Time start, Cost cost, TaskId send = kNoTask) {
+        LaneState& lane = lanes_[self.task.lane];
+        const Hold use{self.id, self.task.lane, lane.free.at, start.at, start.at + prices_.of(cost), cost, send};
         const auto causes = causes_.hold(use, start.cause);
         const auto terms = recorder_.hold(use, start.term);
         lane.free = {use.end, causes.end, terms.end};
-        return {{use.start, causes.start, terms.start}, lane.free};
+        return {{use.start, causes.start, terms.start}, {use.end, causes.end, terms.end}};
     }
 
-    void begin(TaskId id) {
-        const Task& task = tasks_[id];
-        states_[id].progress = Progress::Blocked;
-        if (task.kind == TaskKind::Receive) {
-            started(id, states_[id].time);
-            if (const TaskId send = matcher_.post(id); send != kNoTask)
-                matched(send, id);
-            return;
-        }
-        const Time start = later(lanes_[task.lane].free, states_[id].time);
+    void begin(Live self) {
+        const auto& [id, task, state] = self;
+        state.progress = Progress::Blocked;
+        if (task.kind == TaskKind::Receive)
+            return postLate(id);
+        const Time start = later(lanes_[task.lane].free, state.time);
         if (task.kind == TaskKind::Send)
-            return send(id, start);
-        const Held held = hold(id, start, holdingCost(plan_, task, prices_));
-        started(id, held.start);
-        finished(id, held.end);
-        if (progressesInCalls() && task.computes())
+            return send(self, start);
+        const Held held = hold(self, start, holdingCost(plan_, task, prices_));
+        started(self, held.start);
+        finished(self, held.end);
+        if (progressesInCalls_ && task.computes())
             noteComputing(task, held.end);
     }
 
-    void noteComputing(const Task& compute, const Time& end) {
+    [[gnu::noinline]] void postLate(TaskId receive) {
+        started(live(receive), states_[receive].time);
+        if (const TaskId send = matcher_.post(receive); send != kNoTask)
+            matched(live(send), receive);
+    }
+
+    [[gnu::noinline]] void noteComputing(const Task& compute, Time end) {
         Computing& computing = computing_[compute.lane];
         computing.until = end;
         computing.goesOn = compute.computesOn;
@@ -229,130 +235,152 @@ private:
     }
 
     /// With no progress thread, the receiver answers and the sender does its work only once each is in a call.
-    void progressInCall(Event event) {
-        const TaskId id = event.task;
-        const LaneId lane = tasks_[event.kind == EventKind::Push ? id : matcher_.partnerOf(id)].lane;
-        Time& time = states_[id].time;
+    [[gnu::noinline]] void progressInCall(Event event) {
+        const Live send = live(event.task);
+        const LaneId lane = tasks_[event.kind == EventKind::Push ? send.id : matcher_.partnerOf(send.id)].lane;
+        Time& time = send.state.time;
         if (computing_[lane].goesOn) {
             computing_[lane].putOff.push_back(event);
         } else if (event.kind == EventKind::Answer) {
-            time = after(later(time, computing_[lane].until), latencyOf(id));
-            queue_.push(time.at, id, EventKind::Push);
+            time = after(later(time, computing_[lane].until), latencyOf(send));
+            queue_.push(time.at, send.id, EventKind::Push);
         } else {
-            const Held held = hold(id, later(lanes_[lane].free, unblocking(id, time)), costOf(CostKind::Sending, id));
-            time = after(held.start, costOf(CostKind::Overhead, id));
-            queue_.push(time.at, id, EventKind::Depart);
+            const Held held =
+                hold(send, later(lanes_[lane].free, unblocking(send.id, time)), costOf(CostKind::Sending, send));
+            time = after(held.start, costOf(CostKind::Overhead, send));
+            queue_.push(time.at, send.id, EventKind::Depart);
         }
     }
 
-    void send(TaskId id, const Time& start) {
-        const Task& task = tasks_[id];
-        State& state = states_[id];
+    void send(Live self, Time start) {
+        const auto& [id, task, state] = self;
+        states_.addUser(id);
         state.tariff = prices_.tariffOf(placement_.linkOf(lanes_[task.lane].rank, task.target), task.amount);
-        const bool worksLater = progressesInCalls() && !isEager(task);
-        const Held held = worksLater ? Held{start, start} : hold(id, start, costOf(CostKind::Sending, id));
-        state.time = worksLater ? start : after(held.start, costOf(CostKind::Overhead, id));
+        const bool eager = isEager(task);
+        const bool worksLater = !eager && progressesInCalls_;
+        const Held held = worksLater ? Held{start, start} : hold(self, start, costOf(CostKind::Sending, self));
+        state.time = worksLater ? start : after(held.start, costOf(CostKind::Overhead, self));
         if (task.matchesLate)
-            queue_.push(state.time.at + prices_.of(latencyOf(id)), id, EventKind::Offer);
-        started(id, held.start);
-        if (isEager(task)) {
-            queue_.push(state.time.at, id, EventKind::Depart);
-            finished(id, held.end);
+            queue_.push(state.time.at + prices_.of(latencyOf(self)), id, EventKind::Offer);
+        started(self, held.start);
+        if (eager) {
+            if (departsInOrder_)
+                leavePort(self);
+            else
+                queue_.push(state.time.at, id, EventKind::Depart);
+            finished(self, held.end);
             return;
         }
-        state.time = after(state.time, latencyOf(id));
+        state.time = after(state.time, latencyOf(self));
         state.awaitsMatch = true;
         if (!task.matchesLate && states_[tasks_[task.partner].target].progress != Progress::NotReady)
-            matched(id, task.partner);
+            matched(self, task.partner);
     }
 
     /// The receive is posted and the message offered. A rendezvous can go on, and so can data that is already there.
-    void matched(TaskId send, TaskId receive) {
-        State& state = states_[send];
+    void matched(Live send, TaskId receive) {
+        State& state = send.state;
         if (state.awaitsMatch) {
             state.awaitsMatch = false;
             const Time match = later(state.time, states_[tasks_[receive].target].time);
-            state.time = progressesInCalls() ? match : after(match, latencyOf(send));
-            queue_.push(state.time.at, send, progressesInCalls() ? EventKind::Answer : EventKind::Depart);
-        } else if (state.isDelivered && states_[receive].progress != Progress::NotReady) {
-            queue_.push(std::max(state.time.at, states_[receive].time.at), receive, EventKind::Deliver);
+            state.time = progressesInCalls_ ? match : after(match, latencyOf(send));
+            queue_.push(state.time.at, send.id, progressesInCalls_ ? EventKind::Answer : EventKind::Depart);
+        } else if (const State& receiving = states_[receive];
+                   state.isDelivered && receiving.progress != Progress::NotReady) {
+            queue_.push(std::max(state.time.at, receiving.time.at), receive, EventKind::Deliver);
         }
     }
 
-    Time holdPort(Time& free, TaskId send, Tariff tariff) {
-        const Time start = later(states_[send].time, free);
-        free = after(start, messageCost(CostKind::Port, tariff, tasks_[send].amount));
+    Time holdPort(Time& free, Live send, Tariff tariff) {
+        const Time start = later(send.state.time, free);
+        free = after(start, messageCost(CostKind::Port, tariff, send.task.amount));
         return start;
     }
 
-    void meterPort(LinkId link, TaskId send, const Time& start) {
-        if (meter_ != nullptr && states_[send].tariff.link() == Link::Network)
-            meter_->use(link, states_[send].time.at, start.at, prices_.of(costOf(CostKind::Port, send)),
-                        tasks_[send].amount);
+    void meterPort(LinkId link, Live send, const Time& start) {
+        if (meter_ != nullptr && send.state.tariff.link() == Link::Network)
+            meter_->use(link, send.state.time.at, start.at, prices_.of(costOf(CostKind::Port, send)), send.task.amount);
     }
 
-    void enterLinks(TaskId id) {
-        const Task& task = tasks_[id];
-        State& state = states_[id];
-        const Placement::Ends ends = endsOf(id);
+    [[gnu::noinline]] void enterLinks(TaskId id) {
+        const Live self = live(id);
+        const Task& task = self.task;
+        State& state = self.state;
+        const Placement::Ends ends = endsOf(task);
         if (!ends.isForwarded || state.isForwarded)
             return follow(id, links_->depart({id, ends.from, ends.to, task.amount, state.tariff}, state.time));
         state.isForwarded = true;
-        const Time start = holdPort(outgoing_[placement_.portOf(lanes_[task.lane].rank, Link::Node, 0)], id,
+        const Time start = holdPort(outgoing_[placement_.portOf(lanes_[task.lane].rank, Link::Node, 0)], self,
                                     prices_.tariffOf(Link::Node, task.amount));
-        state.time = after(start, costOf(CostKind::Forward, id));
+        state.time = after(start, costOf(CostKind::Forward, self));
         queue_.push(state.time.at, id, EventKind::Depart);
     }
 
+    [[gnu::noinline]] void hop(Event event) { follow(event.task, links_->hop(event.chunk)); }
+
     void follow(TaskId send, const typename Links::News& news) {
         if (news.kind == Links::News::Left && !isEager(tasks_[send]))
-            finished(send, unblocking(send, news.time));
+            finished(live(send), unblocking(send, news.time));
         else if (news.kind == Links::News::Delivered)
-            delivered(send, news.time);
+            delivered(live(send), news.time);
     }
 
-    void depart(TaskId id) {
-        const Task& task = tasks_[id];
-        State& state = states_[id];
+    void depart(Live self) {
+        const auto& [id, task, state] = self;
         if (meter_ != nullptr && !state.isForwarded)
             meter_->message(lanes_[task.lane].rank, task.target, state.time.at, task.amount, state.tariff.link());
-        if (crossesLinks(id))
+        if (crossesLinks(self))
             return enterLinks(id);
-        const std::size_t port = placement_.portOf(lanes_[task.lane].rank, state.tariff.link(), task.nic);
-        const Time start = holdPort(outgoing_[port], id, state.tariff);
-        meterPort(Topology::outgoing(static_cast<NicId>(port)), id, start);
-        state.time = after(start, costOf(CostKind::Latency, id));
-        queue_.push(state.time.at, id, EventKind::Arrive);
+        const Time start = leavePort(self);
         if (!isEager(task))
-            finished(id, unblocking(id, after(start, costOf(CostKind::Wire, id))));
+            finished(self, unblocking(id, after(start, costOf(CostKind::Wire, self))));
     }
 
-    void arrive(TaskId id) {
-        State& state = states_[id];
-        const std::size_t port = placement_.portOf(tasks_[id].target, state.tariff.link(), tasks_[id].nic);
-        const Time start = holdPort(incoming_[port], id, state.tariff);
-        meterPort(Topology::incoming(static_cast<NicId>(port)), id, start);
-        delivered(id, after(start, costOf(CostKind::Wire, id)));
+    /// Gives the message's start on its outgoing port.
+    Time leavePort(Live self) {
+        const auto& [id, task, state] = self;
+        const std::size_t port = placement_.portOf(lanes_[task.lane].rank, state.tariff.link(), task.nic);
+        const Time start = holdPort(outgoing_[port], self, state.tariff);
+        meterPort(Topology::outgoing(static_cast<NicId>(port)), self, start);
+        state.time = after(start, costOf(CostKind::Latency, self));
+        queue_.push(state.time.at, id, EventKind::Arrive);
+        return start;
     }
 
-    void delivered(TaskId id, const Time& time) {
-        states_[id].time = time;
-        states_[id].isDelivered = true;
-        if (const TaskId receive = matcher_.partnerOf(id); receive != kNoTask)
-            matched(id, receive);
+    void arrive(Live self) {
+        const std::size_t port = placement_.portOf(self.task.target, self.state.tariff.link(), self.task.nic);
+        const Time start = holdPort(incoming_[port], self, self.state.tariff);
+        meterPort(Topology::incoming(static_cast<NicId>(port)), self, start);
+        delivered(self, after(start, costOf(CostKind::Wire, self)));
     }
 
-    void deliver(TaskId id) {
-        const TaskId send = matcher_.partnerOf(id);
-        const Time able = later(lanes_[tasks_[id].lane].free, states_[id].time);
-        const Time start = later(able, unblocking(id, states_[send].time));
-        finished(id, hold(id, start, costOf(CostKind::Overhead, send), send).end);
+    void delivered(Live self, Time time) {
+        self.state.time = time;
+        self.state.isDelivered = true;
+        if (const TaskId receive = partnerOf(self); receive != kNoTask)
+            matched(self, receive);
     }
 
-    Run conclude() {
+    TaskId partnerOf(Live self) const {
+        return self.task.matchesLate ? matcher_.partnerOf(self.id) : self.task.partner;
+    }
+
+    void deliver(Live self) {
+        const Live send = live(partnerOf(self));
+        const Time able = later(lanes_[self.task.lane].free, self.state.time);
+        const Time start = later(able, unblocking(self.id, send.state.time));
+        const Held held = hold(self, start, costOf(CostKind::Overhead, send), send.id);
+        states_.dropUser(send.id);
+        if (const TaskId post = self.task.target; post != self.id && states_[post].progress != Progress::NotReady)
+            states_.dropUser(post);
+        finished(self, held.end);
+    }
+
+    [[gnu::noinline]] Run conclude() {
         if (finished_ < plan_.size()) {
             std::vector<Progress> progress(plan_.size());
-            std::ranges::transform(states_, progress.begin(), &State::progress);
+            for (TaskId id = 0; id < plan_.size(); ++id)
+                progress[id] = states_[id].progress;
             return {.deadlock = explainDeadlock(plan_, progress)};
         }
         Run result{.rankEnds = std::vector<Duration>(plan_.workload->ranks)};
@@ -373,25 +401,21 @@ private:
     }
 
     const Plan& plan_;
-    const Task* tasks_;
     double eagerLimit_;
     const Placement& placement_;
     Matcher& matcher_;
     LinkMeter* meter_;
 
-    LargeVector<State> states_;
-    std::vector<LaneState> lanes_;
-    /// When each port is free.
-    std::vector<Time> outgoing_;
-    std::vector<Time> incoming_;
-    /// By LaneId. Empty where progress is asynchronous.
-    std::vector<Computing> computing_;
+    bool progressesInCalls_;
+    /// A message then takes its outgoing port as it is sent, which saves an event.
+    bool departsInOrder_ = false;
     EventQueue queue_;
     /// Absent on a crossbar that sends messages whole.
     std::optional<Links> links_;
     /// Ready tasks that need no resource.
     std::vector<TaskId> instant_;
     TaskId finished_ = 0;
+    bool fetchesEvents_ = false;
 };
 
 } // namespace headroom

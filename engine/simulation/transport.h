@@ -76,6 +76,15 @@ public:
         return news;
     }
 
+    /// Visits every time that it holds, and some that it is done with.
+    template <typename Visit>
+    void forEachTime(Visit&& visit) const {
+        std::ranges::for_each(links_, visit, &LinkState::free);
+        std::ranges::for_each(chunks_.all(), visit, &Chunk::ready);
+        for (const Flight& flight : flights_.all())
+            std::ranges::for_each(flight.stages, visit, &Stage::start);
+    }
+
 private:
     static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
     /// Fewer chunks are quicker to move singly.

@@ -3,6 +3,7 @@
 #include "engine/formats/formats.h"
 #include "engine/simulation/lowering.h"
 #include "engine/simulation/simulator.h"
+#include "tests/support/long_schedules.h"
 #include "tests/support/scratch.h"
 
 namespace headroom::test {
@@ -131,12 +132,14 @@ void addCollective(WorkloadBuilder& builder, std::mt19937_64& random) {
 
 } // namespace
 
-std::shared_ptr<const Workload> randomWorkload(std::mt19937_64& random) {
+namespace {
+
+std::shared_ptr<const Workload> workloadOf(std::mt19937_64& random, std::optional<Tag> length) {
     const Rank ranks = 2 + below(7, random);
     const std::uint32_t threads = 1 + below(2, random);
     const std::uint32_t lanes = ranks * threads;
     WorkloadBuilder builder(ranks, threads);
-    for (Tag step = 0, steps = static_cast<Tag>(20 + below(300, random)); step < steps; ++step) {
+    for (Tag step = 0, steps = length ? *length : static_cast<Tag>(20 + below(300, random)); step < steps; ++step) {
         const LaneId lane = below(lanes, random);
         const LaneId other = (lane + 1 + below(lanes - 1, random)) % lanes;
         const std::uint32_t choice = below(12, random);
@@ -158,6 +161,16 @@ std::shared_ptr<const Workload> randomWorkload(std::mt19937_64& random) {
         }
     }
     return builder.build();
+}
+
+} // namespace
+
+std::shared_ptr<const Workload> randomWorkload(std::mt19937_64& random) {
+    return workloadOf(random, std::nullopt);
+}
+
+std::shared_ptr<const Workload> longRandomWorkload(std::mt19937_64& random, Tag steps) {
+    return workloadOf(random, steps);
 }
 
 double nearTypical(const Parameter& parameter, double factor) {

@@ -1,5 +1,8 @@
+#include "engine/simulation/link_meter.h"
 #include "engine/simulation/lowering.h"
+#include "engine/simulation/placement.h"
 #include "engine/simulation/simulator.h"
+#include "tests/support/long_schedules.h"
 #include "tests/support/schedules.h"
 
 #include <QtTest>
@@ -120,6 +123,38 @@ private slots:
                     end = segment.time.to;
                 }
             }
+        }
+    }
+
+    /// A timeline keeps every cause, while a summary forgets all that no critical path can take.
+    void aLongRunsSummaryIsThatOfItsTimeline() {
+        for (int seed = 0; seed < 12; ++seed) {
+            std::mt19937_64 random(seed);
+            const auto plan = lower(longRandomWorkload(random, 20'000));
+            const Machine machine =
+                seed % 3 == 0 ? plainMachine({"network.topology=torus", "network.chunk=1KiB"}) : randomMachine(random);
+            const Run whole = simulate(*plan, machine, {.detail = Detail::Timeline});
+            const Run summary = simulate(*plan, machine, {.detail = Detail::Summary});
+            const QByteArray label = "seed " + QByteArray::number(seed);
+            QVERIFY2(plan->size() > 60'000 && !whole.deadlock && summary.time == whole.time, label);
+            QVERIFY2(summary.split.byActivity == whole.split.byActivity, label);
+            QVERIFY2(summary.criticalPath.byActivity == whole.criticalPath.byActivity, label);
+        }
+    }
+
+    /// A metered run queues each message for its outgoing port. Another does not, where the order is certain.
+    void aPrivatePortServesAsASharedOne() {
+        std::mt19937_64 random(3);
+        for (int round = 0; round < 200; ++round) {
+            Workload workload = *randomWorkload(random);
+            for (Operation& operation : workload.operations)
+                operation.mode = SendMode::Standard;
+            const auto plan = lower(std::make_shared<const Workload>(workload));
+            const Machine machine = randomMachine(random).with(ParameterId::NetworkEagerLimit, 1e12);
+            const Placement placement(*plan, machine, true);
+            const Run run = simulate(*plan, machine);
+            LinkMeter meter(placement.topology()->linkCount(), workload.ranks, {{}, run.time});
+            QCOMPARE(simulateMetered(*plan, machine, placement, meter).rankEnds, run.rankEnds);
         }
     }
 
