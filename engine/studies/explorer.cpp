@@ -152,6 +152,7 @@ private:
         const Machine machine = study_->machineFor(request.scenario);
         const Edits& edits = request.scenario.edits;
         if (!current || current->edits != edits || current->prediction.machine != machine) {
+            freeUnshown();
             auto next = std::make_shared<Anchor>();
             next->edits = edits;
             next->plan = current && current->edits == edits ? current->plan : study_->planFor(edits, job);
@@ -166,12 +167,23 @@ private:
             const auto old = std::exchange(current, next);
             const std::scoped_lock lock(anchorMutex_);
             anchor_ = current;
+            if (old)
+                shown_.push_back(old->prediction.predicted.timeline);
         }
         tell(listener_.exact, request.id, current->prediction);
         curves_.submit([this, request, current](const std::stop_token& stop) {
             attempt(request, false, [&] { drawCurves(request, *current, {stop}); });
             isRefining_ = false;
         });
+    }
+
+    void freeUnshown() {
+        std::vector<std::shared_ptr<const Timeline>> unshown;
+        const std::scoped_lock lock(anchorMutex_);
+        for (std::shared_ptr<const Timeline>& timeline : shown_)
+            if (timeline.use_count() == 1)
+                unshown.push_back(std::move(timeline));
+        std::erase(shown_, nullptr);
     }
 
     bool holds(const KnownCurve& known, const Anchor& anchor) const {
@@ -224,6 +236,7 @@ private:
         if (request.gesture == Gesture::Dragging)
             return;
 
+        freeUnshown();
         isRefining_ = true;
         tell(listener_.levers, request.id, rankLevers(*study_, request.scenario, job, backgroundThreads()));
         for (const ParameterId parameter : acting) {
@@ -247,6 +260,8 @@ private:
     std::mutex telling_;
     std::mutex anchorMutex_;
     std::shared_ptr<const Anchor> anchor_;
+    /// Earlier anchors' timelines. They are held until the listener has let go, so that its thread need not free them.
+    std::vector<std::shared_ptr<const Timeline>> shown_;
     /// What the exact worker started last.
     Scenario lastRun_;
     std::atomic<bool> isRefining_ = false;

@@ -81,6 +81,30 @@ private slots:
         QVERIFY(std::abs(list.cells[100][Activity::Compute] - 0.75F) < 0.01F);
     }
 
+    /// Each of the two halves of the run has its own mix, on one lane and on folded ones.
+    void aBusyLaneIsReadFromItsTally() {
+        for (const Rank ranks : {1, 12}) {
+            WorkloadBuilder builder(ranks);
+            for (LaneId lane = 0; lane < ranks; ++lane) {
+                for (int step = 0; step < 8000; ++step) {
+                    builder.compute(lane, step < 4000 ? 30 : 8);
+                    builder.add({.amount = step < 4000 ? 10.0 : 32.0, .lane = lane, .kind = OperationKind::Kept});
+                }
+            }
+            const Results results = resultsOf(builder.build(), {});
+            const DrawList list = drawn(results, 100, 10);
+            QVERIFY(list.cells.size() >= 50);
+            for (const Cell& cell : list.cells)
+                if (cell.right < 49 || (cell.left > 51 && cell.right < 99))
+                    QVERIFY(std::abs(cell[Activity::Compute] - (cell.right < 49 ? 0.75F : 0.2F)) < 0.01F);
+
+            const TimelineIndex index(results.study->baselineRun().timeline);
+            QVERIFY(index.tallyOf(0).resolves({Duration(0), Duration(3200)}));
+            for (std::size_t step = 0; step <= 8000; ++step)
+                QCOMPARE(index.firstAfter(0, Duration(40.0 * static_cast<double>(step))), 2 * step);
+        }
+    }
+
     /// Every fourth rank computes twice as long, which evenly spaced picks would miss or take for all.
     void thousandsOfRanksFoldIntoShares() {
         WorkloadBuilder builder(4096);

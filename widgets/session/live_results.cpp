@@ -2,6 +2,7 @@
 
 #include "widgets/common/qt_text.h"
 #include "widgets/session/scenario_edits.h"
+#include "widgets/timeline/tallies.h"
 
 namespace headroom {
 
@@ -28,6 +29,9 @@ std::optional<Answer> LiveResults::answerFor(std::size_t scenario) const {
 template <typename Value>
 auto LiveResults::onGuiThread(void (LiveResults::*receive)(RequestId, const Value&)) {
     return [this, receive, generation = generation_](RequestId request, const Value& value) {
+        if constexpr (std::is_same_v<Value, Prediction>)
+            if (value.predicted.timeline)
+                talliesOf(value.predicted.timeline);
         auto deliver = [this, receive, generation, request, value] {
             if (generation != generation_)
                 return;

@@ -1,6 +1,7 @@
 #include "widgets/session/session.h"
 
 #include "widgets/session/scenario_edits.h"
+#include "widgets/timeline/tallies.h"
 
 namespace headroom {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 std::shared_ptr<const Study> studyOf(const std::shared_ptr<const Workload>& workload, const StudySetup& setup,
                                      const std::vector<Scenario>& scenarios, const Job& job) {
     auto study = std::make_shared<const Study>(workload, setup, Detail::Timeline, job);
+    for (const auto& timeline : {study->baselineRun().timeline, study->recorded()})
+        if (timeline)
+            talliesOf(timeline);
     // A relative value can be out of range on another baseline: that is refused here, not at the first use.
     for (const Scenario& scenario : scenarios)
         study->machineFor(scenario);

@@ -79,7 +79,12 @@ private:
             } else {
                 Cell cell{{lane, x, std::min(x + column, frame_.width)}};
                 const TimeRange range{now, std::max(drawnAt(lane, cell.right), segment.time.to)};
-                addShares(cell, index_.splitOf(lane, range, cursor), range.length());
+                if (index_.tallyOf(lane).resolves(range)) {
+                    cell.shares = index_.tallyOf(lane).sharesOf(range);
+                    cursor = index_.firstAfter(lane, range.to);
+                } else {
+                    addShares(cell, index_.splitOf(lane, range, cursor), range.length());
+                }
                 list_.cells.push_back(cell);
                 x = cell.right;
                 now = range.to;
@@ -128,16 +133,28 @@ private:
 
     /// The lane makes up one part in `parts` of the row.
     void addToRow(std::vector<Cell>& row, LaneId lane, double parts) const {
+        const std::vector<Segment>& segments = timeline_.lanes[lane];
+        const Tally& tally = index_.tallyOf(lane);
+        const Duration end = segments.empty() ? Duration::min() : segments.back().time.to;
+        const auto weight = static_cast<float>(1 / parts);
         TimeRange range{{}, drawnAt(lane, 0)};
-        std::size_t cursor = index_.firstAfter(lane, range.to);
+        std::optional<std::size_t> cursor;
         for (Cell& cell : row) {
-            if (cursor == timeline_.lanes[lane].size())
+            if (range.to >= end)
                 break;
             range = {range.to, std::max(range.to, drawnAt(lane, cell.right))};
-            if (range.to > range.from)
-                addShares(cell, index_.splitOf(lane, range, cursor), range.length() * parts);
-            else if (!workload_.lanes[lane].isStream())
-                cell.shares[static_cast<std::size_t>(Activity::Waiting)] += static_cast<float>(1 / parts);
+            if (tally.resolves(range)) {
+                const Tally::Shares shares = tally.sharesOf(range);
+                for (std::size_t activity = 0; activity < kActivityCount; ++activity)
+                    cell.shares[activity] += weight * shares[activity];
+                cursor.reset();
+            } else if (range.to > range.from) {
+                if (!cursor)
+                    cursor = index_.firstAfter(lane, range.from);
+                addShares(cell, index_.splitOf(lane, range, *cursor), range.length() * parts);
+            } else if (!workload_.lanes[lane].isStream()) {
+                cell.shares[static_cast<std::size_t>(Activity::Waiting)] += weight;
+            }
         }
     }
 

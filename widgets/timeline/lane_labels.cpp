@@ -10,6 +10,7 @@ namespace {
 constexpr int kFlushRight = Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip;
 /// In pixels. Names shrink with their lanes down to this, below which they cannot be read.
 constexpr double kSmallestName = 8;
+constexpr double kLeading = 1.15;
 constexpr double kWidestName = 120;
 
 } // namespace
@@ -35,8 +36,8 @@ double LaneLabels::numberWidth() const {
 
 QFont LaneLabels::nameFont() const {
     QFont font = look_.caption;
-    if (frame_.laneHeight() < QFontInfo(font).pixelSize())
-        font.setPixelSize(static_cast<int>(std::max(frame_.laneHeight(), kSmallestName)));
+    if (const double room = frame_.laneHeight() / kLeading; room < QFontInfo(font).pixelSize())
+        font.setPixelSize(static_cast<int>(std::max(room, kSmallestName)));
     return font;
 }
 

@@ -11,11 +11,13 @@ constexpr std::size_t kStride = 16;
 } // namespace
 
 TimelineIndex::TimelineIndex(std::shared_ptr<const Timeline> timeline)
-    : timeline_(std::move(timeline)), runningSums_(timeline_->lanes.size()) {}
+    : timeline_(std::move(timeline)), tallies_(talliesOf(timeline_)), runningSums_(timeline_->lanes.size()) {}
 
 std::size_t TimelineIndex::firstAfter(LaneId lane, Duration time) const {
     const auto& segments = timeline_->lanes[lane];
-    const auto found = std::ranges::partition_point(segments, [&](const Segment& s) { return s.time.to <= time; });
+    const auto [first, end] = tallyOf(lane).segmentsAround(time).value_or(std::pair{0, segments.size()});
+    const auto found = std::partition_point(segments.begin() + first, segments.begin() + end,
+                                            [&](const Segment& segment) { return segment.time.to <= time; });
     return static_cast<std::size_t>(found - segments.begin());
 }
 

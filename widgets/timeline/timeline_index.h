@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/simulation/timeline.h"
+#include "widgets/timeline/tallies.h"
 
 #include <memory>
 #include <span>
@@ -14,6 +14,7 @@ public:
     explicit TimelineIndex(std::shared_ptr<const Timeline> timeline);
 
     const Timeline& timeline() const { return *timeline_; }
+    const Tally& tallyOf(LaneId lane) const { return (*tallies_)[lane]; }
 
     /// The number of the lane's first segment that ends after `time`.
     std::size_t firstAfter(LaneId lane, Duration time) const;
@@ -27,6 +28,7 @@ private:
     const std::vector<TimeSplit>& runningSums(LaneId lane) const;
 
     std::shared_ptr<const Timeline> timeline_;
+    std::shared_ptr<const std::vector<Tally>> tallies_;
     mutable std::vector<std::vector<TimeSplit>> runningSums_;
 };
 
