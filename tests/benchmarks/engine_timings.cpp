@@ -51,6 +51,25 @@ nlohmann::json previewErrors(const Study& study, const Plan& plan, const Preview
     return worst;
 }
 
+/// The same once the tape has been recorded again, as it is when the hand rests: for a further move by 2%, from anchors
+/// between 1/16 and 16 times the baseline's value.
+double errorNearAnchors(const Plan& plan, const Machine& baseline) {
+    using enum ParameterId;
+    double worst = 0;
+    for (const ParameterId parameter : {CpuSpeed, NetworkBandwidth, NetworkLatency, NetworkOverhead}) {
+        for (const double factor : {1.0 / 16, 0.25, 1.0, 4.0, 16.0}) {
+            const Machine anchor = baseline.with(parameter, baseline[parameter] * factor);
+            const std::array machines{anchor.with(parameter, anchor[parameter] * 1.02),
+                                      anchor.with(parameter, anchor[parameter] / 1.02)};
+            const auto previews = simulate(plan, anchor, {.recordTape = true}).tape->replay(machines);
+            const auto exact = simulateEach(plan, machines);
+            for (std::size_t index = 0; index < machines.size(); ++index)
+                worst = std::max(worst, std::abs(previews[index] / exact[index].value() - 1));
+        }
+    }
+    return worst;
+}
+
 nlohmann::json measure(std::span<char*> words) {
     StudySetup setup;
     for (const char* setting : words.subspan(1))
@@ -72,6 +91,7 @@ nlohmann::json measure(std::span<char*> words) {
         previewer.preview(machine.with(dragged, machine[dragged] * (1 + 0.05 * repeat)), {});
     });
     result["preview_error"] = previewErrors(study, *plan, previewer);
+    result["preview_error_near_anchors"] = errorNearAnchors(*plan, machine);
     return result;
 }
 

@@ -137,8 +137,9 @@ def measure(schedule: Path, programs: Path, peer: Path | None, repeats: int, scr
     for index, name in enumerate(("from the bare tape", "once its curve is known")):
         errors = (f"{error[index]:6.1%} at {factor:g}x" for factor, error in engine["preview_error"])
         print(f"    {name:<24}", *errors, flush=True)
-    settled = max(error[1] for _, error in engine["preview_error"])
-    print(f"  preview error once settled: {settled:.1%} (target {MOST_PREVIEW_ERROR:.0%} or less)\n", flush=True)
+    settled = engine["preview_error_near_anchors"]
+    print(f"  preview error near a settled anchor: {settled:.1%} (target {MOST_PREVIEW_ERROR:.0%} or less)\n", flush=True)
+    settled = max(settled, *(error[1] for _, error in engine["preview_error"]))
     return all(row.is_met() for row in rows) and memory <= MOST_BYTES_PER_OPERATION and settled <= MOST_PREVIEW_ERROR
 
 
