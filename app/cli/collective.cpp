@@ -2,6 +2,7 @@
 #include "app/cli/outputs.h"
 #include "engine/studies/collectives/algorithm_edits.h"
 #include "engine/studies/collectives/bench.h"
+#include "engine/studies/collectives/offered_winner.h"
 #include "engine/studies/collectives/run_collectives.h"
 #include "engine/support/files.h"
 
@@ -168,6 +169,8 @@ void runCollective(const Call& call) {
         return printJson(result);
     }
     printLaps(bench, laps);
+    if (const std::string offered = describeOfferedWinner(bench, laps); !offered.empty())
+        print(fmt::format("\n{}.\n", offered));
     if (!absences.empty())
         print(fmt::format("\nLeft out\n  {}\n", fmt::join(absences, "\n  ")));
     if (map)
