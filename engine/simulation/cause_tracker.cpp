@@ -6,17 +6,16 @@
 #include <utility>
 
 namespace headroom {
-namespace {
 
-constexpr TaskId kPageSize = TaskPages<int>::kPageSize;
-constexpr std::size_t kFewPages = 512;
+CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline) : CauseTracker(plan, drawsTimeline, false) {}
 
-} // namespace
+CauseTracker CauseTracker::forgetful(const Plan& plan) {
+    return {plan, false, true};
+}
 
-CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline)
-    : plan_(plan), tasks_(plan.tasks.data()), draws_(drawsTimeline || plan.workload->hasStreams()),
-      records_(plan.size()), keepsPage_(plan.size() / kPageSize + 1),
-      mostPages_(drawsTimeline ? std::numeric_limits<std::size_t>::max() : kFewPages) {
+CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline, bool forgets)
+    : plan_(plan), tasks_(plan.tasks.data()), draws_(drawsTimeline || plan.workload->hasStreams()), forgets_(forgets),
+      records_(forgets ? 0 : plan.size()), isKept_(1) {
     if (plan.workload->hasStreams()) {
         rankSplit_.emplace(*plan.workload);
         arrivals_.resize(plan.workload->lanes.size());
@@ -40,7 +39,7 @@ Activity CauseTracker::activityOffHost(TaskId id) const {
 
 CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
     if (timeline_)
-        records_.open(id) = {.start = at, .end = at};
+        records_[id] = {.start = at, .end = at};
     if (const Task& task = plan_.tasks[id];
         task.kind == TaskKind::Sync && isStream(task.lane) &&
         plan_.workload->operations[plan_.operationOf(id)].kind == OperationKind::Arrival)
@@ -56,12 +55,12 @@ CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
 }
 
 /// A stream with nothing to do is left blank. Only a collective waits on it.
-void CauseTracker::explainIdleStream(Hold hold, Mark start) {
+void CauseTracker::explainIdleStream(Hold hold, Mark start, Mark sent) {
     const std::optional<double> arrival = std::exchange(arrivals_[hold.lane], std::nullopt);
     hold.idleSince = std::max(arrival.value_or(0), hold.idleSince);
     const bool awaitsMessage = isInCollective(start.blocked) && plan_.tasks[start.blocked].lane == hold.lane;
     if (awaitsMessage && hold.start > hold.idleSince)
-        explainIdleness(hold, start);
+        explainIdleness(hold, start, sent);
     else if (arrival)
         spend(hold.lane, hold.idleSince, hold.start, hold.task, Activity::CollectiveWaiting);
 }
@@ -81,7 +80,7 @@ void CauseTracker::draw(LaneId lane, double from, double to, TaskId task, Activi
 
 void CauseTracker::closeLane(const Hold& hold, Mark end) {
     if (hold.start > hold.idleSince && !isStream(hold.lane))
-        explainIdleness(hold, end);
+        explainIdleness(hold, end, {});
     if (hold.end > 0)
         laneEnds_.push_back(hold.end);
 }
@@ -91,26 +90,26 @@ void CauseTracker::closeRun(double at, Mark end) {
     last_ = end;
 }
 
+void CauseTracker::addRecords() {
+    constexpr std::size_t kAtOnce = 256;
+    records_.resize(records_.size() + kAtOnce);
+    // One more, which ends the search for a free one.
+    isKept_.resize(records_.size() + 1);
+}
+
+void CauseTracker::forget() {
+    isKept_.assign(isKept_.size(), false);
+    nextRecord_ = 0;
+    written_ = looks_ = 0;
+}
+
 void CauseTracker::keep(Mark time) {
-    ++marksKept_;
-    // A mark that is out of use may lead to a page that has gone.
-    for (TaskId id = time.cause.task; id != kNoTask && records_.isOpen(id) && records_[id].keptIn != round_;
-         id = records_[id].cause.task) {
-        records_.opened(id).keptIn = round_ & kNoTask;
-        keepOwn(id);
+    ++looks_;
+    for (std::uint32_t number = time.cause.task; number != kNoTask && !isKept_[number];
+         number = records_[number].cause.task) {
+        isKept_[number] = true;
+        ++looks_;
     }
-}
-
-void CauseTracker::keepOwn(TaskId task) {
-    keepsPage_[task / kPageSize] = true;
-}
-
-void CauseTracker::forgetOthers() {
-    records_.sift([&](TaskId first, auto /*records*/) { return bool{keepsPage_[first / kPageSize]}; });
-    keepsPage_.assign(keepsPage_.size(), false);
-    ++round_;
-    // A round costs as much as all that it looks at, so as much again is recorded before the next.
-    mostPages_ = std::max(2 * records_.openPages() + std::exchange(marksKept_, 0) / kPageSize, kFewPages);
 }
 
 void CauseTracker::fill(Run& run, const Matcher& matcher) {
@@ -138,9 +137,10 @@ void CauseTracker::walkCriticalPath(Run& run, std::vector<bool>& criticalSends) 
         bool followsCollective;
     } later{end_, last_.cause, isInCollective(last_.blocked)};
     LaneId laterLane = last_.blocked == kNoTask ? 0 : plan_.tasks[last_.blocked].lane;
-    for (TaskId id = later.cause.task; id != kNoTask; id = later.cause.task) {
+    while (later.cause.task != kNoTask) {
+        const Record& record = records_[later.cause.task];
+        const TaskId id = record.task & kNoTask;
         const Task& task = plan_.tasks[id];
-        const Record& record = records_[id];
         // A message leaves some time after its send has started.
         const bool endsAtStart = later.cause.isStart && task.kind != TaskKind::Send;
         const double left = endsAtStart ? record.start : std::min(record.end, later.start);
@@ -158,7 +158,7 @@ void CauseTracker::walkCriticalPath(Run& run, std::vector<bool>& criticalSends) 
             lightUp(task.lane, record.start, left);
             criticalSends[id] = later.cause.isStart && (later.start > left || laterLane != task.lane);
         }
-        later = {record.start, record.cause, record.followsCollective != 0};
+        later = {record.start, record.cause, (record.task & kFollowsCollective) != 0};
         laterLane = task.lane;
     }
     // A handshake that progresses in calls can open the run, with no use of a CPU before it.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "engine/simulation/fetch_ahead.h"
 #include "engine/simulation/matcher.h"
 #include "engine/simulation/observer.h"
 #include "engine/simulation/rank_split.h"
 #include "engine/simulation/run.h"
-#include "engine/simulation/task_pages.h"
+
+#include <bit>
 
 namespace headroom {
 
@@ -13,6 +15,7 @@ class CauseTracker {
 public:
     /// The last use of a CPU on the chain of events that led to a time.
     struct Cause {
+        /// The number of its record, which is the task's own unless the tracker forgets.
         TaskId task : 31 = kNoTask;
         std::uint32_t isStart : 1 = 0;
     };
@@ -23,50 +26,65 @@ public:
     };
 
     CauseTracker(const Plan& plan, bool drawsTimeline);
+    /// With no timeline, only the chains of causes behind the marks in use can still become the critical path. This
+    /// tracker uses the other records again.
+    static CauseTracker forgetful(const Plan& plan);
 
-    static Mark later(Mark first, Mark second, bool secondIsLater) { return secondIsLater ? second : first; }
+    static Mark later(Mark first, Mark second, bool secondIsLater) {
+        return std::bit_cast<Mark>(secondIsLater ? std::bit_cast<std::uint64_t>(second)
+                                                 : std::bit_cast<std::uint64_t>(first));
+    }
     static Mark after(Mark time, Cost /*cost*/) { return time; }
-    static Mark unblock(TaskId task, Mark time) { return {time.cause, task}; }
-    HoldMarks<Mark> hold(const Hold& hold, Mark start);
+    static Mark unblock(TaskId task, Mark time) { return markOf(std::bit_cast<std::uint32_t>(time.cause), task); }
+    HoldMarks<Mark> hold(const Hold& hold, Mark start) { return this->hold(hold, start, {{hold.send & kNoTask}}); }
+    /// For a Receive, `sent` is the start of its Send.
+    HoldMarks<Mark> hold(const Hold& hold, Mark start, Mark sent);
     Mark pass(TaskId id, double at, Mark time);
     void closeLane(const Hold& hold, Mark end);
     void closeRun(double at, Mark end);
 
-    /// Brings the task's record into the cache.
-    void fetch(TaskId task) const { __builtin_prefetch(&records_[task]); }
-
-    /// Without a timeline, only the chains of causes behind the marks in use can still become the critical path. Once
-    /// this is true, name those marks, and have the rest forgotten.
-    bool wantsToForget() const { return records_.openPages() > mostPages_; }
+    bool wantsToForget() const { return forgets_ && written_ > kFewRecords + 2 * looks_; }
+    /// Forgets every record. Before the next hold, `keep` must be given each mark that is still in use.
+    void forget();
     void keep(Mark time);
-    /// Keeps the records of this task's page, and not their causes.
-    void keepOwn(TaskId task);
-    void forgetOthers();
 
     /// After a run that finished.
     void fill(Run& run, const Matcher& matcher);
 
 private:
+    static constexpr std::size_t kFewRecords = 8192;
+    static constexpr TaskId kFollowsCollective = ~kNoTask;
+    static constexpr double kOutsideCollective = -1;
+
     struct Record {
         double start = 0;
         double end = 0;
         /// In a collective: the arrival that this piece of it had to wait for.
-        double arrival = 0;
+        double arrival = kOutsideCollective;
         Cause cause;
-        /// The last round of forgetting in which its chain was kept.
-        std::uint32_t keptIn : 31 = 0;
-        /// Whether the time between the task's cause and its start was spent in a collective.
-        std::uint32_t followsCollective : 1 = 0;
+        /// Has kFollowsCollective added where the time between its cause and its start was spent in a collective.
+        TaskId task = kNoTask;
     };
 
+    CauseTracker(const Plan& plan, bool drawsTimeline, bool forgets);
+
+    /// GCC fills bit-fields byte by byte in memory, and the next load of the whole then stalls.
+    static Mark markOf(std::uint32_t cause, TaskId blocked) {
+        static_assert(std::endian::native == std::endian::little);
+        return std::bit_cast<Mark>(std::uint64_t{blocked} << 32 | cause);
+    }
+    static constexpr std::uint32_t kIsStart = 1U << 31;
+
+    std::uint32_t takeRecord();
+    void addRecords();
     double timeOf(Cause cause) const;
     double arrivalBehind(Cause cause) const;
     bool isInCollective(TaskId task) const { return task != kNoTask && tasks_[task].inCollective; }
     bool isStream(LaneId lane) const { return rankSplit_ && plan_.workload->lanes[lane].isStream(); }
     Activity activityOf(TaskId id) const;
     Activity activityOffHost(TaskId id) const;
-    void explainIdleness(const Hold& hold, Mark start);
-    void explainIdleStream(Hold hold, Mark start);
+    void explainIdleness(const Hold& hold, Mark start, Mark sent);
+    void explainIdleStream(Hold hold, Mark start, Mark sent);
     void spend(LaneId lane, double from, double to, TaskId task, Activity activity);
     void draw(LaneId lane, double from, double to, TaskId task, Activity activity);
     void walkCriticalPath(Run& run, std::vector<bool>& criticalSends);
@@ -77,11 +95,14 @@ private:
     const Task* tasks_;
     /// Whether stretches of time matter one by one.
     bool draws_;
-    TaskPages<Record> records_;
-    std::vector<bool> keepsPage_;
-    std::size_t mostPages_;
-    std::size_t marksKept_ = 0;
-    std::uint32_t round_ = 1;
+    bool forgets_;
+    LargeVector<Record> records_;
+    // Since it last forgot: the records that were kept, where the search for a free one stands, how many were written,
+    // and how many marks and records it had to look at.
+    std::vector<bool> isKept_;
+    std::uint32_t nextRecord_ = 0;
+    std::size_t written_ = 0;
+    std::size_t looks_ = 0;
     TimeSplit spent_;
     // For a workload with streams. The last is by LaneId: when the collective that is next on it got there.
     std::optional<RankSplit> rankSplit_;
@@ -116,26 +137,39 @@ inline double CauseTracker::timeOf(Cause cause) const {
 
 /// Waiting for a peer's earlier rounds is the collective's own cost. Only waiting for an arrival is not.
 inline double CauseTracker::arrivalBehind(Cause cause) const {
-    return isInCollective(cause.task) ? records_[cause.task].arrival : timeOf(cause);
+    const double arrival = cause.task == kNoTask ? kOutsideCollective : records_[cause.task].arrival;
+    return arrival == kOutsideCollective ? timeOf(cause) : arrival;
 }
 
-inline HoldMarks<CauseTracker::Mark> CauseTracker::hold(const Hold& hold, Mark start) {
+inline std::uint32_t CauseTracker::takeRecord() {
+    ++written_;
+    while (isKept_[nextRecord_])
+        ++nextRecord_;
+    if (nextRecord_ == records_.size()) [[unlikely]]
+        addRecords();
+    return nextRecord_++;
+}
+
+inline HoldMarks<CauseTracker::Mark> CauseTracker::hold(const Hold& hold, Mark start, Mark sent) {
     const bool wasIdle = hold.start > hold.idleSince;
     const Activity activity = activityOf(hold.task);
-    records_.open(hold.task) = {.start = hold.start,
-                                .end = hold.end,
-                                .arrival = tasks_[hold.task].inCollective ? arrivalBehind(start.cause) : 0,
-                                .cause = start.cause,
-                                .followsCollective = wasIdle && isInCollective(start.blocked)};
+    const std::uint32_t number = forgets_ ? takeRecord() : hold.task;
+    if (!forgets_)
+        fetchAhead(records_, number);
+    records_[number] = {.start = hold.start,
+                        .end = hold.end,
+                        .arrival = tasks_[hold.task].inCollective ? arrivalBehind(start.cause) : kOutsideCollective,
+                        .cause = start.cause,
+                        .task = hold.task | (wasIdle && isInCollective(start.blocked) ? kFollowsCollective : 0)};
     if (isStream(hold.lane))
-        explainIdleStream(hold, start);
+        explainIdleStream(hold, start, sent);
     else if (wasIdle)
-        explainIdleness(hold, start);
+        explainIdleness(hold, start, sent);
     spend(hold.lane, hold.start, hold.end, hold.task, activity);
-    return {{{hold.task & kNoTask, 1}, hold.task}, {{hold.task & kNoTask, 0}, hold.task}};
+    return {markOf(number | kIsStart, hold.task), markOf(number, hold.task)};
 }
 
-inline void CauseTracker::explainIdleness(const Hold& hold, Mark start) {
+inline void CauseTracker::explainIdleness(const Hold& hold, Mark start, Mark sent) {
     const Task& blocked = tasks_[start.blocked];
     if (blocked.lane != hold.lane || (blocked.kind == TaskKind::Sync && !blocked.inCollective)) {
         spend(hold.lane, hold.idleSince, hold.start, blocked.lane == hold.lane ? start.blocked : hold.task,
@@ -146,7 +180,8 @@ inline void CauseTracker::explainIdleness(const Hold& hold, Mark start) {
     double underWay = inCollective ? arrivalBehind(start.cause) : timeOf(start.cause);
     // Where another message held the port, the cause is not this message's own send.
     if (hold.send != kNoTask && start.blocked == hold.task)
-        underWay = std::max(underWay, inCollective ? records_[hold.send].arrival : records_[hold.send].start);
+        underWay =
+            std::max(underWay, inCollective ? records_[sent.cause.task].arrival : records_[sent.cause.task].start);
     underWay = std::min(std::max(underWay, hold.idleSince), hold.start);
     spend(hold.lane, hold.idleSince, underWay, start.blocked,
           inCollective ? Activity::CollectiveWaiting : Activity::Waiting);

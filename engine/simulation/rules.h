@@ -47,10 +47,10 @@ public:
                 return conclude();
             if (events % kEventsPerReport == 0) [[unlikely]]
                 pause(job);
-            const Event event = queue_.pop();
+            const auto [task, kind, chunk] = queue_.pop();
             if (fetchesEvents_)
-                this->fetchUpcoming(queue_, causes_);
-            handle(event);
+                this->fetchUpcoming(queue_);
+            handle(task, kind, chunk);
         }
     }
 
@@ -78,10 +78,10 @@ private:
         if constexpr (requires { causes_.wantsToForget(); }) {
             if (!causes_.wantsToForget())
                 return;
-            this->keepMarks(causes_);
+            causes_.forget();
+            this->forEachMark([&](auto mark) { causes_.keep(mark); });
             if (links_)
                 links_->forEachTime([&](const Time& time) { causes_.keep(time.cause); });
-            causes_.forgetOthers();
         }
     }
 
@@ -110,21 +110,22 @@ private:
         return send.mode == SendMode::Standard ? send.amount <= eagerLimit_ : send.mode == SendMode::Buffered;
     }
 
-    void handle(Event event) {
-        if (event.kind == EventKind::Ready)
-            begin(live(event.task));
-        else if (event.kind == EventKind::Arrive)
-            arrive(live(event.task));
-        else if (event.kind == EventKind::Deliver)
-            deliver(live(event.task));
-        else if (event.kind == EventKind::Depart)
-            depart(live(event.task));
-        else if (event.kind == EventKind::Hop)
-            hop(event);
-        else if (event.kind == EventKind::Offer)
-            offer(event.task);
+    /// Takes an Event in its parts, which stay in registers.
+    void handle(TaskId id, EventKind kind, std::uint32_t chunk) {
+        if (kind == EventKind::Ready)
+            begin(live(id));
+        else if (kind == EventKind::Arrive)
+            arrive(live(id));
+        else if (kind == EventKind::Deliver)
+            deliver(live(id));
+        else if (kind == EventKind::Depart)
+            depart(live(id));
+        else if (kind == EventKind::Hop)
+            hop(id, chunk);
+        else if (kind == EventKind::Offer)
+            offer(id);
         else
-            progressInCall(event);
+            progressInCall(id, kind);
     }
 
     [[gnu::noinline]] void offer(TaskId send) {
@@ -195,10 +196,16 @@ private:
             matched(live(tasks_[receive].partner), receive);
     }
 
-    Held hold(Live self, Time start, Cost cost, TaskId send = kNoTask) {
+    Held hold(Live self, Time start, Cost cost, TaskId send = kNoTask, typename Causes::Mark sent = {}) {
         LaneState& lane = lanes_[self.task.lane];
         const Hold use{self.id, self.task.lane, lane.free.at, start.at, start.at + prices_.of(cost), cost, send};
-        const auto causes = causes_.hold(use, start.cause);
+        const auto causes = [&] {
+            if constexpr (requires { causes_.hold(use, start.cause, sent); })
+                return causes_.hold(use, start.cause, sent);
+            else
+                return causes_.hold(use, start.cause);
+        }();
+        self.state.started = causes.start;
         const auto terms = recorder_.hold(use, start.term);
         lane.free = {use.end, causes.end, terms.end};
         return {{use.start, causes.start, terms.start}, {use.end, causes.end, terms.end}};
@@ -231,24 +238,24 @@ private:
         computing.goesOn = compute.computesOn;
         if (!computing.goesOn)
             for (const Event event : std::exchange(computing.putOff, {}))
-                progressInCall(event);
+                progressInCall(event.task, event.kind);
     }
 
     /// With no progress thread, the receiver answers and the sender does its work only once each is in a call.
-    [[gnu::noinline]] void progressInCall(Event event) {
-        const Live send = live(event.task);
-        const LaneId lane = tasks_[event.kind == EventKind::Push ? send.id : matcher_.partnerOf(send.id)].lane;
+    [[gnu::noinline]] void progressInCall(TaskId id, EventKind step) {
+        const Live send = live(id);
+        const LaneId lane = tasks_[step == EventKind::Push ? id : matcher_.partnerOf(id)].lane;
         Time& time = send.state.time;
         if (computing_[lane].goesOn) {
-            computing_[lane].putOff.push_back(event);
-        } else if (event.kind == EventKind::Answer) {
+            computing_[lane].putOff.push_back({id, step});
+        } else if (step == EventKind::Answer) {
             time = after(later(time, computing_[lane].until), latencyOf(send));
-            queue_.push(time.at, send.id, EventKind::Push);
+            queue_.push(time.at, id, EventKind::Push);
         } else {
             const Held held =
-                hold(send, later(lanes_[lane].free, unblocking(send.id, time)), costOf(CostKind::Sending, send));
+                hold(send, later(lanes_[lane].free, unblocking(id, time)), costOf(CostKind::Sending, send));
             time = after(held.start, costOf(CostKind::Overhead, send));
-            queue_.push(time.at, send.id, EventKind::Depart);
+            queue_.push(time.at, id, EventKind::Depart);
         }
     }
 
@@ -316,7 +323,7 @@ private:
         queue_.push(state.time.at, id, EventKind::Depart);
     }
 
-    [[gnu::noinline]] void hop(Event event) { follow(event.task, links_->hop(event.chunk)); }
+    [[gnu::noinline]] void hop(TaskId send, std::uint32_t chunk) { follow(send, links_->hop(chunk)); }
 
     void follow(TaskId send, const typename Links::News& news) {
         if (news.kind == Links::News::Left && !isEager(tasks_[send]))
@@ -369,7 +376,7 @@ private:
         const Live send = live(partnerOf(self));
         const Time able = later(lanes_[self.task.lane].free, self.state.time);
         const Time start = later(able, unblocking(self.id, send.state.time));
-        const Held held = hold(self, start, costOf(CostKind::Overhead, send), send.id);
+        const Held held = hold(self, start, costOf(CostKind::Overhead, send), send.id, send.state.started);
         states_.dropUser(send.id);
         if (const TaskId post = self.task.target; post != self.id && states_[post].progress != Progress::NotReady)
             states_.dropUser(post);

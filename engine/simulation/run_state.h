@@ -19,6 +19,8 @@ protected:
         bool isDelivered : 1 = false;
         bool isForwarded : 1 = false;
         Tariff tariff;
+        /// Of its use of its lane.
+        [[no_unique_address]] decltype(Time::cause) started;
     };
     /// A task whose state is open.
     struct Live {
@@ -58,8 +60,7 @@ protected:
     }
 
     /// In three stages, as each tells where the next one's data lies.
-    template <typename Causes>
-    void fetchUpcoming(const EventQueue& queue, const Causes& causes) const {
+    void fetchUpcoming(const EventQueue& queue) const {
         const TaskId third = queue.upcoming(6);
         __builtin_prefetch(tasks_ + third);
         states_.fetchPlace(third);
@@ -77,20 +78,15 @@ protected:
         __builtin_prefetch(&states_[other]);
         __builtin_prefetch(&states_[std::min(first + 2, size_)]);
         __builtin_prefetch(tasks_ + other);
-        if constexpr (requires { causes.fetch(first); }) {
-            causes.fetch(first);
-            causes.fetch(other);
-        }
     }
 
-    /// Names to the observer each mark and task that may be used again.
-    template <typename Causes>
-    void keepMarks(Causes& causes) {
-        const auto keep = [&](const Time& time) { causes.keep(time.cause); };
-        states_.sift([&](TaskId first, std::span<const State> page) {
-            causes.keepOwn(first);
-            std::ranges::for_each(page, keep, &State::time);
-            return true;
+    /// Visits each cause's mark that may be used again.
+    template <typename Visit>
+    void forEachMark(Visit&& visit) const {
+        const auto keep = [&](const Time& time) { visit(time.cause); };
+        states_.forEachOpen([&](const State& state) {
+            visit(state.time.cause);
+            visit(state.started);
         });
         std::ranges::for_each(lanes_, keep, &LaneState::free);
         std::ranges::for_each(lanes_, keep, &LaneState::end);

@@ -41,13 +41,12 @@ public:
             close(slot);
     }
 
-    /// Calls `keeps(first task, items)` for each open page, and closes those for which it gives false.
-    template <typename Keeps>
-    void sift(Keeps&& keeps) {
+    /// Visits the items of the open pages.
+    template <typename Visit>
+    void forEachOpen(Visit&& visit) const {
         for (std::uint32_t slot = kFirstSlot; slot < slots_.size(); ++slot)
-            if (slots_[slot].users > 0 &&
-                !keeps(slots_[slot].page * kPageSize, std::span(items_).subspan(slot * kPageSize, kPageSize)))
-                close(slot);
+            if (slots_[slot].users > 0)
+                std::ranges::for_each(std::span(items_).subspan(std::size_t{slot} * kPageSize, kPageSize), visit);
     }
 
 private:
@@ -72,7 +71,7 @@ private:
         }
         const std::uint32_t slot = free_.back();
         free_.pop_back();
-        std::memcpy(&items_[slot * kPageSize], items_.data(), kPageSize * sizeof(Item));
+        std::memcpy(&items_[std::size_t{slot} * kPageSize], items_.data(), kPageSize * sizeof(Item));
         slots_[slot] = {page, std::min(kPageSize, size_ - page * kPageSize)};
         assign(page, slot);
         return placeOf(id);
@@ -80,7 +79,6 @@ private:
 
     [[gnu::noinline]] void close(std::uint32_t slot) {
         assign(slots_[slot].page, kClosed);
-        slots_[slot].users = 0;
         free_.push_back(slot);
     }
 
