@@ -15,7 +15,7 @@ constexpr std::size_t kSegmentsPerStep = 16;
 } // namespace
 
 Tally::Tally(const std::vector<Segment>& segments) {
-    if (segments.size() < 2 * kFewestSteps)
+    if (segments.size() < kFewestSteps)
         return;
     const std::size_t steps = std::clamp(segments.size() / kSegmentsPerStep, kFewestSteps, kMostSteps);
     step_ = segments.back().time.to / static_cast<double>(steps);

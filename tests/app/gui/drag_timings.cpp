@@ -43,11 +43,12 @@ void timeDrag(DrivenWindow& window, const char* tab, const Parameter& parameter)
     QTest::mouseRelease(&slider, Qt::LeftButton);
     window.settle();
 
+    const auto worst = std::ranges::max_element(frames) - frames.begin();
     std::ranges::sort(frames);
-    fmt::print("{}: window's thread per move: median {}, longest {}; {:.0f} answers a second; exact {} ms after "
-               "release\n",
-               tab, formatDuration(frames[kMoves / 2]), formatDuration(frames.back()), answers / seconds,
-               wall.elapsed());
+    fmt::print("{}: window's thread per move: median {}, 95% {}, longest {} (move {}); {:.0f} answers a second; exact "
+               "{} ms after release\n",
+               tab, formatDuration(frames[kMoves / 2]), formatDuration(frames[kMoves * 95 / 100]),
+               formatDuration(frames.back()), worst, answers / seconds, wall.elapsed());
 }
 
 } // namespace

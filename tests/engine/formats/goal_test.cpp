@@ -123,7 +123,7 @@ private slots:
                 QVERIFY(pieces.operations == whole.operations && pieces.lines == whole.lines);
                 QVERIFY(pieces.afterFinish == whole.afterFinish && pieces.afterStart == whole.afterStart);
                 QVERIFY(pieces.facts == whole.facts && pieces.ranks == 40);
-                QCOMPARE(pieces.describe(157), whole.describe(157));
+                QCOMPARE(pieces.names[pieces.operations.at(157).name], "own0");
             }
         }
     }

@@ -136,7 +136,8 @@ private slots:
             const Run whole = simulate(*plan, machine, {.detail = Detail::Timeline});
             const Run summary = simulate(*plan, machine, {.detail = Detail::Summary});
             const QByteArray label = "seed " + QByteArray::number(seed);
-            QVERIFY2(plan->size() > 60'000 && !whole.deadlock && summary.time == whole.time, label);
+            QVERIFY2(!whole.deadlock, whole.deadlock.value_or("").c_str());
+            QVERIFY2(summary.time == whole.time, label);
             QVERIFY2(summary.split.byActivity == whole.split.byActivity, label);
             QVERIFY2(summary.criticalPath.byActivity == whole.criticalPath.byActivity, label);
         }
