@@ -6,6 +6,11 @@
 #include <utility>
 
 namespace headroom {
+namespace {
+
+constexpr std::size_t kRecordsAtOnce = 256;
+
+} // namespace
 
 CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline) : CauseTracker(plan, drawsTimeline, false) {}
 
@@ -16,6 +21,9 @@ CauseTracker CauseTracker::forgetful(const Plan& plan) {
 CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline, bool forgets)
     : plan_(plan), tasks_(plan.tasks.data()), draws_(drawsTimeline || plan.workload->hasStreams()), forgets_(forgets),
       records_(forgets ? 0 : plan.size()), isKept_(1) {
+    // Room that is not used takes no memory, while growing into new room would take twice as much.
+    if (forgets)
+        records_.reserve(plan.size() + kRecordsAtOnce);
     if (plan.workload->hasStreams()) {
         rankSplit_.emplace(*plan.workload);
         arrivals_.resize(plan.workload->lanes.size());
@@ -91,8 +99,7 @@ void CauseTracker::closeRun(double at, Mark end) {
 }
 
 void CauseTracker::addRecords() {
-    constexpr std::size_t kAtOnce = 256;
-    records_.resize(records_.size() + kAtOnce);
+    records_.resize(records_.size() + kRecordsAtOnce);
     // One more, which ends the search for a free one.
     isKept_.resize(records_.size() + 1);
 }

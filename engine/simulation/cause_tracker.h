@@ -43,7 +43,8 @@ public:
     void closeLane(const Hold& hold, Mark end);
     void closeRun(double at, Mark end);
 
-    bool wantsToForget() const { return forgets_ && written_ > kFewRecords + 2 * looks_; }
+    /// Once enough has been written to pay for looking through the marks again.
+    bool wantsToForget() const { return forgets_ && written_ > kFewRecords + looks_ / 2; }
     /// Forgets every record. Before the next hold, `keep` must be given each mark that is still in use.
     void forget();
     void keep(Mark time);
@@ -52,7 +53,7 @@ public:
     void fill(Run& run, const Matcher& matcher);
 
 private:
-    static constexpr std::size_t kFewRecords = 8192;
+    static constexpr std::size_t kFewRecords = 32'768;
     static constexpr TaskId kFollowsCollective = ~kNoTask;
     static constexpr double kOutsideCollective = -1;
 

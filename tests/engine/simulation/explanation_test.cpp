@@ -128,9 +128,9 @@ private slots:
 
     /// A timeline keeps every cause, while a summary forgets all that no critical path can take.
     void aLongRunsSummaryIsThatOfItsTimeline() {
-        for (int seed = 0; seed < 12; ++seed) {
+        for (int seed = 0; seed < 9; ++seed) {
             std::mt19937_64 random(seed);
-            const auto plan = lower(longRandomWorkload(random, 20'000));
+            const auto plan = lower(longRandomWorkload(random, 60'000));
             const Machine machine =
                 seed % 3 == 0 ? plainMachine({"network.topology=torus", "network.chunk=1KiB"}) : randomMachine(random);
             const Run whole = simulate(*plan, machine, {.detail = Detail::Timeline});
