@@ -127,7 +127,7 @@ void Archive::selectLocations(std::span<const OTF2_LocationRef> locations) {
 
 void Archive::readLocalDefinitions(OTF2_LocationRef location) {
     const fs::path file = definitionsFile(location);
-    requireWhole(frame(file, definitionChunk_, FileContent::Definitions), file);
+    requireWhole(frame(file, definitionChunk_, FileContent::LocalDefinitions), file);
     OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader_.get(), location);
     std::uint64_t count = 0;
     const OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), definitions, &count);

@@ -21,9 +21,25 @@ constexpr std::size_t kWordSize = 8;
 /// Events that hold one number in place of a length, where kLongLength stands for "undefined".
 constexpr std::array<std::uint8_t, 10> kSingleNumberEvents{12, 13, 16, 17, 20, 21, 24, 28, 29, 30};
 
+/// A record with a list whose count has more than one byte. libotf2 believes the count, and reads on past the record.
+struct Listing {
+    FileContent content;
+    std::uint8_t type;
+    /// The fields before the count: "n" for a compressed number, and "b" for a byte.
+    std::string_view before;
+};
+constexpr std::uint8_t kMappingTable = 5;
+constexpr std::uint8_t kGroup = 18;
+constexpr std::uint8_t kProgramBegin = 83;
+constexpr auto kListings = std::to_array<Listing>({{FileContent::Definitions, kGroup, "nnb"},
+                                                   {FileContent::LocalDefinitions, kGroup, "nnb"},
+                                                   {FileContent::LocalDefinitions, kMappingTable, "b"},
+                                                   {FileContent::Events, kAttributes, ""},
+                                                   {FileContent::Events, kProgramBegin, "n"}});
+
 class Walker {
 public:
-    explicit Walker(FileContent content) : events_(content == FileContent::Events) {}
+    explicit Walker(FileContent content) : content_(content), events_(content == FileContent::Events) {}
 
     std::uint64_t soundEvents() const { return sound_; }
     std::size_t position() const { return position_; }
@@ -48,11 +64,22 @@ private:
     std::uint8_t byte(std::size_t offset) const { return static_cast<std::uint8_t>(chunk_[offset]); }
     bool holds(std::size_t from, std::uint64_t size) const { return size <= chunk_.size() - from; }
 
-    std::uint64_t word(std::size_t offset) const {
+    std::uint64_t word(std::size_t offset, std::size_t size = kWordSize) const {
         std::uint64_t value = 0;
-        for (std::size_t i = 0; i < kWordSize; ++i)
-            value = value << 8 | byte(offset + (byte(1) == kLittleEndian ? kWordSize - 1 - i : i));
+        for (std::size_t i = 0; i < size; ++i)
+            value = value << 8 | byte(offset + (byte(1) == kLittleEndian ? size - 1 - i : i));
         return value;
+    }
+
+    /// Each item takes a byte at least. A compressed number is its size and then so many bytes.
+    bool holdsItsList(std::uint8_t type, std::size_t at, std::size_t end) const {
+        const auto* listing = std::ranges::find_if(
+            kListings, [&](const Listing& known) { return known.type == type && known.content == content_; });
+        if (listing == kListings.end())
+            return true;
+        for (const char field : listing->before)
+            at += field == 'n' && at < end && byte(at) != kLongLength ? 1 + byte(at) : 1;
+        return at < end && byte(at) <= kWordSize && at + byte(at) < end && word(at + 1, byte(at)) < end - at;
     }
 
     bool skipTimestamp() {
@@ -83,13 +110,14 @@ private:
             length = word(data);
             data += kWordSize;
         }
-        if (!holds(data, length))
+        if (!holds(data, length) || !holdsItsList(type, data, data + length))
             return false;
         position_ = data + length;
         sound_ += events_ && type != kAttributes ? 1 : 0;
         return true;
     }
 
+    FileContent content_;
     bool events_;
     std::string_view chunk_;
     std::size_t position_ = 0;

@@ -6,7 +6,7 @@
 
 namespace headroom::otf2 {
 
-enum class FileContent : std::uint8_t { Definitions, Events };
+enum class FileContent : std::uint8_t { Definitions, Events, LocalDefinitions };
 
 struct Framing {
     /// The events that lie whole and in order before any damage.

@@ -1,3 +1,4 @@
+#include "engine/formats/otf2/framing.h"
 #include "tests/support/scratch.h"
 #include "tests/support/specimens.h"
 
@@ -41,6 +42,33 @@ private slots:
         // 2^30 properties. Only Headroom's own check, which comes before libotf2 takes memory, has these words.
         anchor.at(anchor.find(kLastText) + kLastText.size() + 3) = '\x40';
         QVERIFY(copy.refusalOf(anchor).ends_with("traces.otf2 is damaged: it is too short for what it announces."));
+    }
+
+    void aListLongerThanItsRecordIsRefused_data() {
+        QTest::addColumn<QByteArray>("kind");
+        QTest::addColumn<QByteArray>("record");
+        // The type, the length, the fields before the count, and a count of 2^28.
+        QTest::newRow("group") << QByteArray("otf2-definitions")
+                               << QByteArray::fromHex("12 0a 0163 0163 00 04 00000010");
+        QTest::newRow("local group") << QByteArray("otf2-local-definitions")
+                                     << QByteArray::fromHex("12 08 00 ff 00 04 00000010");
+        QTest::newRow("mapping") << QByteArray("otf2-local-definitions")
+                                 << QByteArray::fromHex("05 07 00 04 00000010 00");
+        QTest::newRow("attributes") << QByteArray("otf2-events") << QByteArray::fromHex("06 05 04 00000010");
+        QTest::newRow("arguments") << QByteArray("otf2-events") << QByteArray::fromHex("53 06 00 04 00000010");
+    }
+    void aListLongerThanItsRecordIsRefused() {
+        QFETCH(const QByteArray, kind);
+        QFETCH(const QByteArray, record);
+        constexpr std::size_t kHeader = 18;
+        const Scratch scratch;
+        std::string content = copyOf(kind.toStdString(), scratch).soundContent();
+        content.insert(kHeader, record.toStdString());
+        const auto framed = kind == "otf2-events"        ? headroom::otf2::FileContent::Events
+                            : kind == "otf2-definitions" ? headroom::otf2::FileContent::Definitions
+                                                         : headroom::otf2::FileContent::LocalDefinitions;
+        QCOMPARE(headroom::otf2::checkFraming(scratch.write("file", content), 1 << 20, framed).damagedAt,
+                 std::optional(kHeader));
     }
 
     void damageToAProjectGetsPastItsChecksum() {
