@@ -70,7 +70,7 @@ Prices::Prices(const Machine& machine, const LoopPlan* loops) : rangeStarts(mach
 bool Prices::sendsTakeTime() const {
     for (std::size_t range = 0; range < rangeStarts.size(); ++range)
         for (const Link link : {Link::Network, Link::Node})
-            if (of({Tariff(link, range).apply(CostKind::Overhead)}) <= 0)
+            if (of({Tariff(link, range).apply(CostKind::Overhead)}) < 1)
                 return false;
     return true;
 }

@@ -118,7 +118,7 @@ struct Prices {
                                               : Cost{tariffOf(Link::Network, bytes).apply(cost.kind), cost.amount};
     }
 
-    /// Whether every message leaves some time after its send has begun.
+    /// Whether every message leaves a nanosecond or more after its send has begun, which no rounding loses.
     bool sendsTakeTime() const;
 
     double of(Cost cost) const {
