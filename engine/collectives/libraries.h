@@ -26,6 +26,8 @@ std::uint64_t elementsIn(Bytes size);
 namespace open_mpi {
 const Method* defaultFor(const CollectiveCall& call);
 std::vector<OfferedMethod> offeredFor(const CollectiveCall& call);
+/// Whether it has the algorithm at all, also where tuning would not advise it.
+bool has(const Method& method, const CollectiveCall& call);
 } // namespace open_mpi
 
 } // namespace headroom

@@ -165,6 +165,12 @@ std::vector<OfferedMethod> open_mpi::offeredFor(const CollectiveCall& call) {
     return offered;
 }
 
+bool open_mpi::has(const Method& method, const CollectiveCall& call) {
+    const Table* table = tableFor(call);
+    return table != nullptr && std::ranges::count(table->methods, &method) > 0 &&
+           &afterFallback(method, call) == &method;
+}
+
 void algorithms::runAsOpenMpiWould(Rounds& rounds, const CollectiveCall& whole, CollectiveKind kind, Bytes size) {
     const std::vector<Bytes> sizes(whole.members(), size);
     const CollectiveCall part{.kind = kind,

@@ -43,6 +43,7 @@ QWidget* BenchView::makeHeadline() {
     auto* offered = new ElidedLabel;
     offered->setObjectName("benchOffered");
     offered->setFont(numberFontFor(TextRole::Body));
+    offered->hide();
     auto* headline = new QWidget;
     auto* grid = new QGridLayout(headline);
     grid->setContentsMargins(spacing::kPadding, spacing::kBetween, spacing::kPadding, spacing::kBetween);
@@ -51,8 +52,8 @@ QWidget* BenchView::makeHeadline() {
     grid->addWidget(verdict, 0, 0);
     grid->addWidget(times, 0, 1);
     grid->addWidget(makeLabel("One call on idle links, by the model", TextRole::Caption, tone::kMuted), 0, 2);
-    grid->addWidget(offered, 1, 0, 1, 3);
-    grid->addWidget(subject, 2, 0, 1, 3);
+    grid->addWidget(offered, 2, 0, 1, 3);
+    grid->addWidget(subject, 1, 0, 1, 3);
     grid->setColumnStretch(1, 1);
     const auto show = [this, verdict, times, offered, subject] {
         const Race* race = live_.race().get();
@@ -60,6 +61,9 @@ QWidget* BenchView::makeHeadline() {
         times->setText(race != nullptr ? race->times() : QString());
         const QString instead = race != nullptr ? toQt(describeOfferedWinner(*race->bench, race->laps)) : QString();
         offered->setText(instead.isEmpty() ? instead : "Neither Open MPI nor MPICH has it. " + instead + u'.');
+        // Once shown it keeps its room, so that the arrivals hold still under the hand.
+        if (!instead.isEmpty())
+            offered->show();
         subject->setText(race != nullptr ? race->subject() : live_.failure());
     };
     connect(&live_, &LiveBench::changed, headline, show);

@@ -15,6 +15,8 @@ bool isOffered(MpiLibrary library, const BenchSetup& setup, const Lap& lap) {
     const Method* method = findMethod(setup.kind, lap.entrant.choice.name);
     if (lap.segments <= 1 && method == &defaultOf(library, call))
         return true;
+    if (library == MpiLibrary::OpenMpi)
+        return method != nullptr && open_mpi::has(*method, call) && (method->takesSegments || lap.segments <= 1);
     return std::ranges::any_of(offeredBy(library, call), [&](const OfferedMethod& offered) {
         return offered.method == method && (offered.takesSegments || lap.segments <= 1);
     });

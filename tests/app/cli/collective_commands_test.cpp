@@ -37,6 +37,13 @@ private slots:
         QCOMPARE(outcome.json()["algorithms"][0]["time_s"].toDouble(), 6.0189e-6);
     }
 
+    void aWinnerThatOpenMpiHasNeedsNoStandIn() {
+        const auto textOf = [](const QString& words) { return runCli(("collective " + words).split(' ')).out; };
+        const QString scan = textOf("scan --ranks 6 --size 1MiB --pattern one-late --spread 20us");
+        QVERIFY2(scan.contains("butterfly") && !scan.contains("a library offers"), qPrintable(scan));
+        QVERIFY(textOf("reduce --ranks 16 --size 1MiB --pattern one-late").contains("a library offers is Open MPI's"));
+    }
+
     void timeCountsFromTheFirstArrival() {
         const QString file = wordOf(scratch_.write("late.txt", "# two ranks\n3us\n13 us\n"));
         for (const QString& arrivals : {QString("3us,13us"), file})
