@@ -11,6 +11,8 @@ namespace {
 
 /// Of the run: how much less than the mean a rank must wait to count as late.
 constexpr double kClearlyLate = 0.02;
+/// Of the critical path, which among many ranks only passes through each by chance.
+constexpr double kNotableShare = 0.1;
 
 using LaneSegments = std::span<const std::vector<Segment>>;
 
@@ -65,11 +67,12 @@ std::vector<RankTime> rankTimes(const Workload& workload, const Timeline& timeli
 }
 
 std::optional<Rank> lateRank(std::span<const RankTime> ranks) {
-    const auto least = std::ranges::min_element(ranks, {}, waitingOf);
+    const auto latest = std::ranges::max_element(ranks, {}, &RankTime::critical);
     const TimeSplit mean = meanOf(ranks);
-    if (least == ranks.end() || mean.waiting() - waitingOf(*least) <= kClearlyLate * mean.total())
+    if (latest == ranks.end() || latest->critical < kNotableShare * mean.total() ||
+        mean.waiting() - waitingOf(*latest) <= kClearlyLate * mean.total())
         return std::nullopt;
-    return static_cast<Rank>(least - ranks.begin());
+    return static_cast<Rank>(latest - ranks.begin());
 }
 
 std::string describeLateness(const Workload& workload, std::span<const RankTime> ranks) {
@@ -85,8 +88,8 @@ std::string describeLateness(const Workload& workload, std::span<const RankTime>
         return fmt::format("{:.{}f}%", percent, percent >= 0.05 && percent < 9.95 ? 1 : 0);
     };
     const std::optional<Rank> late = lateRank(ranks);
-    const std::string who = late ? fmt::format("Rank {} is the latest: it waits least, for {} of the run.",
-                                               workload.numberOf(*late), share(waitingOf(ranks[*late])))
+    const std::string who = late ? fmt::format("Rank {} is the latest: it holds {} of the critical path.",
+                                               workload.numberOf(*late), share(ranks[*late].critical))
                                  : "No one rank is late.";
     return fmt::format("{} A mean rank loses {} to waiting for others, and {} to communication.", who,
                        share(mean.waiting()), share(mean.communication()));

@@ -17,7 +17,7 @@ struct RankTime {
 /// By rank. It walks the whole timeline, so call it off the GUI thread.
 std::vector<RankTime> rankTimes(const Workload& workload, const Timeline& timeline, const Job& job = {});
 
-/// The rank that waits least, where the others wait clearly longer.
+/// The rank that holds most of the critical path, where that is a notable part and the others wait clearly longer.
 std::optional<Rank> lateRank(std::span<const RankTime> ranks);
 /// Which rank is late, and whether more time goes to waiting or to communication.
 std::string describeLateness(const Workload& workload, std::span<const RankTime> ranks);
