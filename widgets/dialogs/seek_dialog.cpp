@@ -14,6 +14,15 @@
 #include <QPushButton>
 
 namespace headroom {
+namespace {
+
+/// A round speedup about a tenth above the scenario's own.
+std::string nextSpeedup(const Study& study, const Scenario& scenario, const Job& job) {
+    const double now = study.predict(scenario, {}, job).speedup().value_or(1);
+    return QString::number(std::round(std::max(now, 1.0) * 11) / 10).toStdString();
+}
+
+} // namespace
 
 QStringList cellsOf(const Tolerance& tolerance) {
     const Unit unit = describe(tolerance.parameter).unit;
@@ -82,11 +91,18 @@ void SeekDialog::startSeeking(bool isUsersOwn) {
     answer_->setText("Seeking…");
     const auto work = [this, isUsersOwn, study = session_.study(), scenario = session_.project().active(),
                        name = parameter_->currentData().toString().toStdString(),
-                       wanted = speedup_->text().toStdString()](const Job& job) {
+                       typed = speedup_->text().toStdString(),
+                       proposes = !isUsersOwn && !stateText(asked_, kSoughtSpeedupKey)](const Job& job) {
+        const std::string wanted = proposes ? nextSpeedup(*study, scenario, job) : typed;
         const Sought sought =
             seek(*study, scenario, findParameter(name).id, parseQuantity(wanted, Unit::Factor, "The speedup"), job);
         return [this, isUsersOwn, sought, name, wanted, error = study->modelError()] {
             sought_ = sought;
+            if (speedup_->text() != toQt(wanted)) {
+                const QSignalBlocker silent(speedup_);
+                speedup_->setText(toQt(wanted));
+                speedup_->selectAll();
+            }
             if (isUsersOwn)
                 asked_ = {{kSoughtParameterKey, name}, {kSoughtSpeedupKey, wanted}};
             answer_->setForegroundRole(tone::kText);
