@@ -112,6 +112,13 @@ SweepView::SweepView(Session& session)
             setAxis(index, name.empty() ? name : usualAxis(*session_.study(), name));
         });
     }
+    auto* limiting = new QAction("What limits it", this);
+    limiting->setToolTip("Vary the two parameters that price most of the baseline's critical path");
+    connect(limiting, &QAction::triggered, this, [this] {
+        const auto axes = limitingAxes(*session_.study(), session_.project().active());
+        session_.edit("Change the sweep", [&](Project& project) { project.sweep.axes = axes; });
+    });
+    row->addWidget(makePushButton(limiting));
     row->addWidget(makePushButton(seek_));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(spacing::kPadding, spacing::kBetween, spacing::kPadding, 0);

@@ -97,12 +97,22 @@ std::string usualAxis(const Study& study, std::string_view name) {
                        std::max(std::lround(std::log2(high / low)) + 1, 2L));
 }
 
+std::vector<std::string> limitingAxes(const Study& study, const Scenario& scenario) {
+    std::vector<std::string> axes;
+    for (const ParameterId id : limitingParameters(study, scenario))
+        if (axes.size() < 2)
+            axes.push_back(usualAxis(study, describe(id).name));
+    return axes;
+}
+
 std::vector<std::string> axesOrUsual(const Study& study, const Scenario& scenario, std::vector<std::string> chosen) {
     if (!chosen.empty())
         return chosen;
-    for (const ParameterId id : limitingParameters(study, scenario))
-        if (chosen.size() < 2)
-            chosen.push_back(usualAxis(study, describe(id).name));
+    const std::vector<std::string> names = variableNames(study, scenario);
+    for (const char* name : {"gpu.bandwidth", "network.bandwidth", "transfer.bandwidth", "network.latency",
+                             "gpu.launch_latency", "cpu.speed"})
+        if (chosen.size() < 2 && std::ranges::count(names, name) > 0)
+            chosen.push_back(usualAxis(study, name));
     if (chosen.empty())
         chosen.push_back(usualAxis(study, "cpu.speed"));
     return chosen;

@@ -11,7 +11,9 @@ std::string usualAxis(const Study& study, std::string_view name);
 /// The main parameters that act, from the one that prices most of the baseline's critical path. Communication is
 /// shared out by what a mean message costs. It simulates nothing, and the order holds while sliders move.
 std::vector<ParameterId> limitingParameters(const Study& study, const Scenario& scenario);
-/// `chosen`, or if that is empty, axes for the first two limitingParameters.
+/// For the first two of them.
+std::vector<std::string> limitingAxes(const Study& study, const Scenario& scenario);
+/// `chosen`, or if that is empty, two axes that suit the workload.
 std::vector<std::string> axesOrUsual(const Study& study, const Scenario& scenario, std::vector<std::string> chosen);
 
 } // namespace headroom

@@ -99,7 +99,7 @@ private slots:
         QCOMPARE(window.times(), "21.5 µs → 21.5 µs");
     }
 
-    void theSweepAndTheSeekStartWithWhatLimitsTheRun() {
+    void theSweepAndTheSeekKnowWhatLimitsTheRun() {
         QCOMPARE(runCli(QStringList{"predict", wordOf(scratch_ / "one.goal"), "--base=network.latency=5us",
                                     "--base=network.bandwidth=100GB/s", "--save", wordOf(scratch_ / "host.headroom")})
                      .status,
@@ -109,10 +109,20 @@ private slots:
         window.click("What do I need, and what can I bear?");
         QCOMPARE(window.named<QComboBox>("Parameter").currentText(), titleOf(ParameterId::CpuSpeed));
         window.findChild<QDialog*>()->reject();
-        // The axes must hold still when a click on the map moves a slider.
-        window.enter("cpu.speed", "8x");
+        // Scripts that export a sweep rely on these.
+        QCOMPARE(window.planes().front().grid().axes()[0].name, "network.bandwidth");
+        window.click("What limits it");
         const std::vector<GridAxis>& axes = window.planes().front().grid().axes();
         QCOMPARE(axes[0].name + ' ' + axes[1].name, "cpu.speed network.latency");
+    }
+
+    void theSeekStartsAboveWhatTheScenarioGainsAlready() {
+        SweepWindow window(project_);
+        window.enter("cpu.speed", "2x");
+        window.settle();
+        window.choose("Seek a speedup…");
+        // 21.5 µs over 17.5 µs is 1.23.
+        QTRY_COMPARE(window.named<QLineEdit>("Wanted speedup").text(), "1.4");
     }
 
     void largeGpuCollectivesPutTheBandwidthFirst() {
