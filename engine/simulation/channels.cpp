@@ -162,10 +162,13 @@ void assignChannels(Plan& plan, const Job& job, const std::function<void()>& add
         ends.resize(next.back());
         forEachOpenEnd(plan, [&](Rank rank, End end) { ends[next[rank]++] = end; });
     };
-    forEachInParallel(2, [&](std::size_t part) { part == 0 ? addTasks() : sortEnds(); }, threads);
+    forEachInParallel(
+        2, [&](std::size_t part) { part == 0 ? addTasks() : sortEnds(); }, threads);
 
     // One rank at a time, so that its table stays in the cache. Patterns are numbered on one thread.
-    const auto endsOf = [&](std::size_t rank) { return std::span(ends).first(next[rank]).subspan(rank == 0 ? 0 : next[rank - 1]); };
+    const auto endsOf = [&](std::size_t rank) {
+        return std::span(ends).first(next[rank]).subspan(rank == 0 ? 0 : next[rank - 1]);
+    };
     std::vector<char> isPaired(ranks);
     const auto pairShare = [&](std::size_t share) {
         Inbox inbox(plan);

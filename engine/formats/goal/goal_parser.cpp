@@ -76,7 +76,9 @@ void GoalParser::readHeader() {
     hasBlock_.resize(workload_.ranks);
 }
 
-inline Rank GoalParser::readRankNumber(std::string_view what) { return static_cast<Rank>(in_.number(what, workload_.ranks - 1)); }
+inline Rank GoalParser::readRankNumber(std::string_view what) {
+    return static_cast<Rank>(in_.number(what, workload_.ranks - 1));
+}
 
 [[gnu::flatten]] void GoalParser::readRank() {
     expectKeyword("rank", R"("rank R {")");
@@ -85,7 +87,8 @@ inline Rank GoalParser::readRankNumber(std::string_view what) { return static_ca
         in_.fail(fmt::format("rank {} already has a block, at line {}", rank,
                              std::ranges::find(blocks_, rank, &Block::rank)->line));
     hasBlock_[rank] = true;
-    Block& block = blocks_.emplace_back(Block{rank, static_cast<OperationId>(workload_.operations.size()), 0, in_.line()});
+    Block& block =
+        blocks_.emplace_back(Block{rank, static_cast<OperationId>(workload_.operations.size()), 0, in_.line()});
     if (in_.nextStatement() && !in_.take('{'))
         in_.failExpecting("\"{\"");
     while (true) {

@@ -134,7 +134,8 @@ std::optional<ParsedGoal> parseGoalInPieces(const std::filesystem::path& file, s
     if (cuts.size() < 3)
         return std::nullopt;
     Joiner joiner(std::move(cuts), job);
-    forEachInParallel(threads, [&](std::size_t /*thread*/) { joiner.work(file); }, threads);
+    forEachInParallel(
+        threads, [&](std::size_t /*thread*/) { joiner.work(file); }, threads);
     return std::move(joiner).take();
 } catch (const InputError&) {
     return std::nullopt;

@@ -34,8 +34,8 @@ void numberLanes(Workload& workload, std::span<const GoalParser::Block> read) {
         const GoalParser::Block& block = blocks[rank];
         if (block.line == 0) {
             workload.report.add(Severity::Warning,
-                                 "A rank has no block, and is taken as idle. The file may have been cut short.",
-                                 workload.report.partial ? "" : fmt::format("rank {}", rank));
+                                "A rank has no block, and is taken as idle. The file may have been cut short.",
+                                workload.report.partial ? "" : fmt::format("rank {}", rank));
             workload.report.partial = true;
         }
         const auto operations = std::span(workload.operations).subspan(block.first, block.end - block.first);

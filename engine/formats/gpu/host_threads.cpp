@@ -3,12 +3,18 @@
 #include "engine/support/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace headroom::gpu {
 namespace {
 
 using enum OperationKind;
+
+/// Hours into a trace, a picosecond is lost in rounding.
+Duration justAfter(Duration time) {
+    return Duration(std::nextafter(time.count() + 1e-3, std::numeric_limits<double>::infinity()));
+}
 
 /// What a stretch of a thread's time counts as.
 struct Use {
@@ -156,7 +162,7 @@ private:
                 do {
                     const Burst& burst = bursts_[ties_.size()];
                     until = burst.isJoined ? std::max(until, burst.time.to) : until;
-                    fork(main, burst.time.from + Duration(1e-3));
+                    fork(main, justAfter(burst.time.from));
                 } while (ties_.size() < bursts_.size() && bursts_[ties_.size()].time.from < until);
                 const std::span begun = std::span(bursts_).subspan(first, ties_.size() - first);
                 if (std::ranges::none_of(begun, &Burst::isJoined))

@@ -44,6 +44,14 @@ private slots:
         QVERIFY(copy.refusalOf(anchor).ends_with("traces.otf2 is damaged: it is too short for what it announces."));
     }
 
+    void aRankWhoseClockIsYearsAwayIsRead() {
+        const Scratch scratch;
+        const SpecimenCopy copy = copyOf("kineto", scratch);
+        std::string trace = copy.soundContent();
+        trace.replace(trace.find("1700000000000000000"), 2, "1");
+        QCOMPARE(QString::fromStdString(copy.refusalOf(trace)), "");
+    }
+
     void aListLongerThanItsRecordIsRefused_data() {
         QTest::addColumn<QByteArray>("kind");
         QTest::addColumn<QByteArray>("record");
