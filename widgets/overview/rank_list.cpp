@@ -32,7 +32,7 @@ constexpr std::array<Column, 9> kColumns{{
      [](const RankTime& rank) { return rank.split.communication(); }},
     {"Kept", "Kept as recorded, on every machine", [](const RankTime& rank) { return rank.split[Activity::Kept]; },
      true},
-    {"Waiting", "For another rank or thread, or for the run's end. A late rank waits least.",
+    {"Waiting", "For another rank or thread, or for the run's end. A late rank waits less than the others.",
      [](const RankTime& rank) { return rank.split.waiting(); }},
     {"Critical path", "How long the critical path stays on this rank",
      [](const RankTime& rank) { return rank.critical; }},
