@@ -1,6 +1,7 @@
 #include "widgets/answer/no_change_label.h"
 
 #include "engine/studies/decide/seek.h"
+#include "widgets/answer/settled_answer.h"
 #include "widgets/charts/labels.h"
 #include "widgets/common/qt_text.h"
 
@@ -66,7 +67,7 @@ NoChangeLabel::NoChangeLabel(const LiveResults& live) {
 
 void NoChangeLabel::follow(const LiveResults& live) {
     const Results& results = live.results();
-    const auto exact = live.isExact() && !results.dragging ? results.exact : nullptr;
+    const auto exact = settledAnswer(live);
     if (std::exchange(shown_, exact) == exact)
         return;
     task_.cancel();

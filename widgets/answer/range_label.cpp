@@ -1,6 +1,7 @@
 #include "widgets/answer/range_label.h"
 
 #include "engine/studies/decide/uncertainty.h"
+#include "widgets/answer/settled_answer.h"
 #include "widgets/common/qt_text.h"
 
 namespace headroom {
@@ -13,7 +14,7 @@ RangeLabel::RangeLabel(const Session& session, const LiveResults& live) {
 
 void RangeLabel::follow(const Session& session, const LiveResults& live) {
     const Results& results = live.results();
-    const auto exact = live.isExact() && !results.dragging ? results.exact : nullptr;
+    const auto exact = settledAnswer(live);
     if (std::exchange(shown_, exact) == exact)
         return;
     task_.cancel();

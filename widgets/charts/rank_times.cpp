@@ -4,10 +4,6 @@
 
 namespace headroom {
 
-QString describeRanks(const Workload& workload, std::span<const RankTime> ranks) {
-    return QString::fromStdString(describeLateness(workload, ranks));
-}
-
 void paintSplitBar(QPainter& painter, const QRectF& bar, const TimeSplit& split, const Theme& theme) {
     QRectF part = bar;
     for (const Activity activity : kActivityOrder) {

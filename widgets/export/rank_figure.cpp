@@ -4,6 +4,7 @@
 #include "widgets/charts/labels.h"
 #include "widgets/charts/rank_times.h"
 #include "widgets/charts/time_axis.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/export/tables.h"
 
 #include <fmt/format.h>
@@ -43,7 +44,7 @@ FigureBody ranksBody(const Results& results, const ExportOptions& /*options*/, c
     const double pitch = std::ceil(lineHeight(look.caption)) + 2;
     FigureBody body{.height = pitch * static_cast<double>(drawn.size()) + timeAxisHeight(look),
                     .legend = activityLegend(*results.study, results.showsAttachedLoops()),
-                    .notes = {describeRanks(workload, ranks)}};
+                    .notes = {toQt(describeLateness(workload, ranks))}};
     if (drawn.size() < ranks.size())
         body.notes << QString("Of %1 ranks, the %2 that wait least and the %2 that wait most are drawn.")
                           .arg(ranks.size())

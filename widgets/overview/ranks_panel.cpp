@@ -1,6 +1,7 @@
 #include "widgets/overview/ranks_panel.h"
 
 #include "widgets/common/parts.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/overview/rank_list.h"
 
 #include <QBoxLayout>
@@ -47,7 +48,7 @@ void RanksPanel::follow() {
         list_->setAbsence("Summing each rank's time…");
         const auto work = [this, study = study_, timeline = exact_->predicted.timeline](const Job& job) {
             return [this, study, ranks = rankTimes(study->workload(), *timeline, job)] {
-                finding_->setText(describeRanks(study->workload(), ranks));
+                finding_->setText(toQt(describeLateness(study->workload(), ranks)));
                 list_->setRanks(study->workload(), ranks);
                 list_->setStale(isPreview_);
             };

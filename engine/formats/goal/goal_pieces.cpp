@@ -2,6 +2,7 @@
 
 #include "engine/support/files.h"
 #include "engine/support/parallel.h"
+#include "engine/support/read_up_to.h"
 
 #include <algorithm>
 #include <atomic>
@@ -19,13 +20,12 @@ constexpr std::uint64_t kLargestPiece = std::uint64_t{1} << 28;
 /// piece before it has a fault.
 std::uint64_t findCut(std::ifstream& in, std::uint64_t from, std::uint64_t limit, const Job& job) {
     constexpr std::string_view kOpening = "\nrank ";
-    std::string text(std::size_t{1} << 16, ' ');
-    for (; from < limit; from += text.size() - kOpening.size()) {
+    constexpr std::size_t kStretch = std::size_t{1} << 16;
+    for (; from < limit; from += kStretch - kOpening.size()) {
         job.throwIfStopped();
         in.clear();
-        in.seekg(static_cast<std::streamoff>(from)).read(text.data(), std::ssize(text));
-        if (const std::size_t found = std::string_view(text).substr(0, in.gcount()).find(kOpening);
-            found != std::string_view::npos)
+        in.seekg(static_cast<std::streamoff>(from));
+        if (const std::size_t found = readUpTo(in, kStretch).find(kOpening); found != std::string::npos)
             return from + found + 1;
     }
     return limit;
