@@ -19,6 +19,7 @@
 #include "tests/support/paths.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 #include <cmath>
@@ -41,6 +42,12 @@ constexpr std::array kOddNumbers{
 void require(bool holds, std::string_view what, double value) {
     if (!holds)
         throw std::logic_error(fmt::format("{} is {}.", what, value));
+}
+
+int firstUnusedDescriptor() {
+    const int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    return descriptor;
 }
 
 void requireAmount(double value, std::string_view what) {
@@ -257,12 +264,16 @@ std::string SpecimenCopy::refusalOf(std::string_view content) const {
     // Overwriting a file makes ext4 wait for the disk.
     remove(file_);
     std::ofstream(file_, std::ios::binary) << (mend_ != nullptr ? mend_(std::string(content)) : content);
+    const int unused = firstUnusedDescriptor();
+    std::string message;
     try {
         use_(input_);
-        return {};
     } catch (const Error& refusal) {
-        return refusal.what();
+        message = refusal.what();
     }
+    if (firstUnusedDescriptor() > unused)
+        throw std::logic_error("A file was left open. " + message);
+    return message;
 }
 
 } // namespace headroom::test

@@ -46,6 +46,25 @@ private slots:
         QVERIFY(copy.refusalOf(anchor).ends_with("traces.otf2 is damaged: it is too short for what it announces."));
     }
 
+    /// libotf2 leaves an anchor open if it gives up on it, which `refusalOf` would throw for.
+    void noDamageToAnAnchorLeavesItOpen() {
+        const Scratch scratch;
+        const SpecimenCopy copy = copyOf("otf2-anchor", scratch);
+        const std::string& sound = copy.soundContent();
+        const std::size_t endMark = sound.size() - 3;
+        for (std::size_t size = 0; size <= endMark; ++size)
+            QVERIFY(!copy.refusalOf(sound.substr(0, size)).empty());
+        const auto refusalWith = [&](std::size_t place, char byte) {
+            return QString::fromStdString(copy.refusalOf(std::string(sound).replace(place, 1, 1, byte)));
+        };
+        for (const std::size_t place : {0, 1, 2, 7})
+            QVERIFY(refusalWith(place, 0).contains("does not begin as an anchor file does"));
+        QVERIFY(refusalWith(28, 2).contains("SIONlib"));
+        QVERIFY(refusalWith(28, 3).contains("a way of storing events"));
+        QVERIFY(refusalWith(29, 0).contains("a way of storing events"));
+        QVERIFY(refusalWith(endMark, 0).contains("no end mark"));
+    }
+
     void aRankWhoseClockIsYearsAwayIsRead() {
         const Scratch scratch;
         const SpecimenCopy copy = copyOf("kineto", scratch);

@@ -1,5 +1,6 @@
 #include "engine/import/traces/otf2/archive.h"
 
+#include "engine/import/traces/otf2/anchor.h"
 #include "engine/import/traces/otf2/framing.h"
 #include "engine/support/files.h"
 
@@ -66,8 +67,7 @@ Archive::Archive(fs::path anchor) : anchor_(std::move(anchor)) {
         throw InputError(
             fmt::format("{} is the anchor file of an OTF2 trace, and its name must end in .otf2.", anchor_.string()));
     }
-    if (!holdsItsProperties(anchor_))
-        throw InputError(fmt::format("{} is damaged: it is too short for what it announces.", anchor_.string()));
+    requireSoundAnchor(anchor_);
     reader_.reset(OTF2_Reader_Open(anchor_.c_str()));
     if (!reader_) {
         throw InputError(fmt::format("{} is damaged, or needs more than this build of libotf2 {} can read.",

@@ -153,23 +153,4 @@ Framing checkFraming(const std::filesystem::path& file, std::uint64_t chunkSize,
     }
 }
 
-bool holdsItsProperties(const std::filesystem::path& anchor) {
-    constexpr std::size_t kVersionAt = 7;
-    constexpr int kFirstVersionWithProperties = 2;
-    constexpr int kTextsBefore = 3;
-    std::ifstream stream = openForReading(anchor);
-    std::array<char, 46> fixedPart{};
-    stream.read(fixedPart.data(), fixedPart.size());
-    for (int text = 0; text < kTextsBefore; ++text)
-        stream.ignore(std::numeric_limits<std::streamsize>::max(), '\0');
-    if (static_cast<std::uint8_t>(fixedPart[kVersionAt]) < kFirstVersionWithProperties)
-        return stream.good();
-    std::uint64_t count = 0;
-    for (int place = 0; place < 4; ++place)
-        count |= std::uint64_t{static_cast<std::uint8_t>(stream.get())}
-                 << 8 * (fixedPart[1] == kLittleEndian ? place : 3 - place);
-    std::error_code ignored;
-    return stream.good() && count < std::filesystem::file_size(anchor, ignored);
-}
-
 } // namespace headroom::otf2

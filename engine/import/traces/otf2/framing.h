@@ -19,7 +19,4 @@ struct Framing {
 /// goes on to parse whatever its buffer held before. So it is never asked for more than this finds.
 Framing checkFraming(const std::filesystem::path& file, std::uint64_t chunkSize, FileContent content);
 
-/// Whether an anchor file has room for the properties that it announces. libotf2 takes memory for them unasked.
-bool holdsItsProperties(const std::filesystem::path& anchor);
-
 } // namespace headroom::otf2
