@@ -18,6 +18,26 @@ bool belongsToOneKind(ParameterId id) {
     return id == NetworkLocalRate || id == NetworkGlobalRate || (id >= NetworkNodePorts && id <= NetworkTorusZ);
 }
 
+/// A link's costs were measured under one eager limit. Sizes that turn eager follow the last eager range instead.
+void extendEagerRanges(Machine& machine, double from, double to) {
+    // The eager line says little about sizes far past its end.
+    constexpr double kFarthestExtension = 16;
+    const double reach = std::min(to, kFarthestExtension * from);
+    for (const Parameter& parameter : parameters()) {
+        if (!parameter.name.starts_with("network.") && !parameter.name.starts_with("node."))
+            continue;
+        SizeRanges ranges = machine.rangesOf(parameter.id);
+        const auto startOf = [](const SizeRange& range) { return static_cast<double>(range.from); };
+        const auto first = std::ranges::upper_bound(ranges, from, {}, startOf);
+        const auto end = std::ranges::upper_bound(ranges, reach + 1, {}, startOf);
+        if (first >= end)
+            continue;
+        std::prev(end)->from = static_cast<Bytes>(reach) + 1;
+        ranges.erase(first, std::prev(end));
+        machine.setRanges(parameter.id, std::move(ranges));
+    }
+}
+
 /// "2:1"
 double parseTaper(std::string_view text) {
     const std::size_t colon = text.find(':');
@@ -65,6 +85,8 @@ void Machine::set(ParameterId id, double value) {
 Machine Machine::with(ParameterId id, double value) const {
     Machine changed = *this;
     changed.set(id, value);
+    if (id == ParameterId::NetworkEagerLimit && changed[id] > (*this)[id])
+        extendEagerRanges(changed, (*this)[id], changed[id]);
     if (id == ParameterId::NetworkTopology && value != (*this)[id] && (*this)[id] > 0)
         for (const Parameter& parameter : parameters())
             if (belongsToOneKind(parameter.id))
@@ -305,8 +327,13 @@ Machine MachineChanges::applyTo(const Machine& baseline) const {
         machine.set(ParameterId::NetworkBandwidth, *files.wiring->bandwidth);
         machine.setRanges(ParameterId::NetworkBandwidth, {});
     }
-    for (const auto& [parameter, amount] : settings)
-        machine.set(parameter, amount.relative ? machine[parameter] * amount.value : amount.value);
+    for (const auto& [parameter, amount] : settings) {
+        const double value = amount.relative ? machine[parameter] * amount.value : amount.value;
+        if (parameter == ParameterId::NetworkEagerLimit)
+            machine = machine.with(parameter, value);
+        else
+            machine.set(parameter, value);
+    }
     for (const auto& [parameter, replacing] : ranges)
         machine.setRanges(parameter, replacing);
     machine.addFiles(files);

@@ -60,18 +60,6 @@ void addHiddenWire(const Study& study, const Scenario& scenario, std::vector<std
                               "known, and hardly matters. For quicker transfers, lower network.byte_overhead.");
 }
 
-void addMeasuredRanges(const Study& study, const Scenario& scenario, std::vector<std::string>& cautions) {
-    const Machine machine = study.machineFor(scenario);
-    const auto isPassed = [&](Bytes start) {
-        const auto size = static_cast<double>(start);
-        return size > study.baseline()[ParameterId::NetworkEagerLimit] &&
-               size <= machine[ParameterId::NetworkEagerLimit];
-    };
-    if (scenario.machine.ranges.empty() && std::ranges::any_of(machine.rangeStarts(), isPassed))
-        cautions.emplace_back("Messages that turn eager keep the costs that were measured for their size. Tuning gives "
-                              "them those of the eager sizes, and may predict more.");
-}
-
 } // namespace
 
 std::vector<std::string> cautionsFor(const Study& study, const Scenario& scenario, const Run* predicted) {
@@ -98,7 +86,6 @@ std::vector<std::string> cautionsFor(const Study& study, const Scenario& scenari
                                        100 * predicted->criticalPath[Activity::Unmodelled] / predicted->time));
     addIdleBaseline(study, cautions);
     addHiddenWire(study, scenario, cautions);
-    addMeasuredRanges(study, scenario, cautions);
     addDeviceCautions(study, scenario, cautions);
     addProgramCautions(study, scenario, predicted, cautions);
     addLoopCautions(study, scenario, cautions);

@@ -9,7 +9,7 @@
 namespace headroom {
 
 std::vector<ParameterId> changedParameters(const Machine& machine, const Machine& baseline) {
-    // Tuning moves every link's ranges along with the eager limit, which is one change.
+    // Every link's ranges move along with the eager limit, which is one change.
     const bool movesRanges = machine[ParameterId::NetworkEagerLimit] != baseline[ParameterId::NetworkEagerLimit];
     std::vector<ParameterId> changed;
     for (const Parameter& parameter : parameters())

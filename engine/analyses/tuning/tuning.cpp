@@ -288,10 +288,11 @@ private:
         for (const MpiSetting& setting : advice_.settings) {
             if (setting.rule)
                 continue;
-            const MachineChanges eager = eagerChanges(machine_, setting.eagerLimit);
-            scenario.machine.set(eager.settings.front());
-            for (const auto& [parameter, ranges] : eager.ranges)
-                scenario.machine.ranges[parameter] = ranges;
+            const auto limit = static_cast<double>(setting.eagerLimit);
+            scenario.machine.set({NetworkEagerLimit, {limit}});
+            // The baseline's ranges follow by themselves.
+            for (auto& [parameter, ranges] : scenario.machine.ranges)
+                ranges = machine_.with(NetworkEagerLimit, limit).rangesOf(parameter);
         }
     }
 

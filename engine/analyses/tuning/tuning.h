@@ -76,9 +76,6 @@ struct TuningAdvice {
 /// Searches the library's settings for the scenario's machine. Throws an InputError if the workload has no MPI calls.
 TuningAdvice tuneMpi(const Study& study, const Scenario& scenario, const TuningOptions& options, const Job& job = {});
 
-/// What raising the eager limit changes. The sizes that turn eager follow the last eager range.
-MachineChanges eagerChanges(const Machine& machine, Bytes limit);
-
 /// Its tables are the settings, and those that gain too little.
 Findings findingsOf(const TuningAdvice& advice);
 

@@ -2,32 +2,13 @@
 
 #include "engine/support/text.h"
 
-namespace headroom {
-
-MachineChanges eagerChanges(const Machine& machine, Bytes limit) {
-    MachineChanges changes;
-    changes.set({ParameterId::NetworkEagerLimit, {static_cast<double>(limit)}});
-    const double current = machine[ParameterId::NetworkEagerLimit];
-    for (const Parameter& parameter : parameters()) {
-        const bool isOfLink = parameter.name.starts_with("network.") || parameter.name.starts_with("node.");
-        SizeRanges ranges = machine.rangesOf(parameter.id);
-        const auto first =
-            std::ranges::find_if(ranges, [&](SizeRange range) { return static_cast<double>(range.from) > current; });
-        const auto end = std::ranges::find_if(ranges, [&](SizeRange range) { return range.from > limit + 1; });
-        if (!isOfLink || first >= end)
-            continue;
-        std::prev(end)->from = limit + 1;
-        ranges.erase(first, std::prev(end));
-        changes.ranges[parameter.id] = ranges;
-    }
-    return changes;
-}
-
-namespace tuning {
+namespace headroom::tuning {
 
 Machine machineUnder(const Machine& machine, std::span<const MpiSetting> settings) {
     const auto eager = std::ranges::find_if(settings, [](const MpiSetting& setting) { return !setting.rule; });
-    return eager == settings.end() ? machine : eagerChanges(machine, eager->eagerLimit).applyTo(machine);
+    return eager == settings.end()
+               ? machine
+               : machine.with(ParameterId::NetworkEagerLimit, static_cast<double>(eager->eagerLimit));
 }
 
 std::vector<AlgorithmEdit> rulesOf(MpiLibrary library, std::span<const MpiSetting> settings) {
@@ -101,5 +82,4 @@ Duration WholeRun::estimate(const Machine& machine, const Machine& tuned, std::s
     return longest;
 }
 
-} // namespace tuning
-} // namespace headroom
+} // namespace headroom::tuning

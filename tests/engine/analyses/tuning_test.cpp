@@ -181,15 +181,6 @@ private slots:
         }
     }
 
-    void sizesThatTurnEagerFollowTheLastEagerRange() {
-        Machine machine = Machine().with(NetworkEagerLimit, 4040).with(NetworkOverhead, 100);
-        machine.setRanges(NetworkOverhead, {{512, 2}, {4041, 10}, {16'384, 20}, {65'536, 30}});
-        const Machine raised = eagerChanges(machine, 32'768).applyTo(machine);
-        QCOMPARE(raised.at(NetworkOverhead, 32'768), 200);
-        QCOMPARE(raised.at(NetworkOverhead, 32'769), 2000);
-        QCOMPARE(raised.at(NetworkOverhead, 65'536), 3000);
-    }
-
     void anExportLeavesOthersFilesAlone() {
         const Study study = profiled();
         const auto own = scratch_.write("used/env.sh", "module load mpi\n");

@@ -48,6 +48,23 @@ private slots:
         QCOMPARE(loadPreset("infiniband-hdr").changes.applyTo(machine).rangeStarts(), std::vector<Bytes>{0});
     }
 
+    void sizesThatTurnEagerFollowTheLastEagerRange() {
+        Machine machine = Machine().with(NetworkEagerLimit, 4040).with(NetworkOverhead, 100);
+        machine.setRanges(NetworkOverhead, {{512, 2}, {4041, 10}, {16'384, 20}, {65'536, 30}});
+        const auto overheadsUnder = [&](const char* limit, const QList<Bytes>& sizes) {
+            const Machine whatIf = MachineChanges{.settings = {parseSetting(limit)}}.applyTo(machine);
+            QList<double> overheads;
+            for (const Bytes size : sizes)
+                overheads << whatIf.at(NetworkOverhead, size);
+            return overheads;
+        };
+        QCOMPARE(overheadsUnder("network.eager_limit=32KiB", {32'768, 32'769, 65'536}),
+                 (QList<double>{200, 2000, 3000}));
+        // 16 times the measured limit is 64,640.
+        QCOMPARE(overheadsUnder("network.eager_limit=1GiB", {64'640, 64'641}), (QList<double>{200, 2000}));
+        QCOMPARE(overheadsUnder("network.eager_limit=256B", {512, 4041}), (QList<double>{200, 1000}));
+    }
+
     void aFaultyRangeIsNamedWithItsLine() {
         const auto fault = [&](const char* text) { return errorOf<InputError>([&] { load(text); }); };
         QVERIFY(fault("[[network.ranges]]\nlatency = '1 us'").contains(":1: A range needs the size"));
