@@ -16,6 +16,7 @@
 #include "engine/project/project_file.h"
 #include "engine/simulation/tape.h"
 #include "tests/support/content.h"
+#include "tests/support/further_questions.h"
 #include "tests/support/paths.h"
 
 #include <fmt/format.h>
@@ -32,6 +33,7 @@ namespace fs = std::filesystem;
 
 /// A larger input is sound but slow, and is only read.
 constexpr std::uint64_t kMostStudied = 4096;
+constexpr std::uint64_t kMostQuestioned = 64;
 constexpr std::string_view kSmallRun = "pattern:solver,ranks=8,steps=1,size=64KiB";
 
 constexpr std::string_view kDigits = "0123456789";
@@ -85,11 +87,22 @@ void runOn(const MachineChanges& changes) {
     answer(kWorkload, {.machine = changes});
 }
 
+/// Changes with nearly any damage that is read.
+std::size_t choiceOf(const Workload& workload) {
+    Checksum checksum;
+    for (const Operation& operation : workload.operations)
+        checksum.add(fmt::format("{} {} {}", operation.amount, operation.lane, operation.partner));
+    return std::hash<std::string>()(checksum.digits());
+}
+
 void useWorkload(const fs::path& input) {
     Scenario faster;
     for (const char* setting : {"network.bandwidth=2x", "gpu.bandwidth=2x"})
         faster.machine.set(parseSetting(setting));
-    answer(std::make_shared<const Workload>(readWorkload(input)), faster);
+    const auto workload = std::make_shared<const Workload>(readWorkload(input));
+    answer(workload, faster);
+    if (workload->allRanks() <= kMostQuestioned)
+        askFurther(input, choiceOf(*workload));
 }
 
 bool isSmall(const Pattern& pattern) {
