@@ -1,5 +1,6 @@
 // Drags a slider of the real window to and fro, zooms its timeline, and prints how long each frame holds the window's
-// thread. It does so on every page, and then measures how long Esc takes to stop that page's work.
+// thread. It does so on every page, also while the settled answer arrives, and then measures how long Esc takes to stop
+// that page's work. With HEADROOM_PICTURES=FOLDER it leaves a light and a dark picture of each page there.
 
 #include "tests/app/gui/driven_window.h"
 #include "widgets/kit/paged_view.h"
@@ -14,11 +15,55 @@ using namespace headroom::test;
 
 namespace {
 
+constexpr int kFrameMilliseconds = 16;
+
 /// CPU time, so that other programs on the machine do not count.
 Duration threadTime(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
     timespec now{};
     clock_gettime(clock, &now);
     return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+/// What `act` and the frame after it cost the window's thread.
+Duration timeFrame(const std::function<void()>& act = [] {}) {
+    const Duration start = threadTime();
+    act();
+    QTest::qWait(kFrameMilliseconds);
+    return threadTime() - start;
+}
+
+struct Settling {
+    Duration longestFrame{};
+    /// Until the headline has its exact answer.
+    Duration exact{};
+};
+
+/// Watches the frames from `act` until the page has its own answer too, or for a few seconds after the exact one.
+Settling timeSettling(DrivenWindow& window, const std::function<void()>& act) {
+    constexpr std::chrono::seconds kPatience(6);
+    const auto start = std::chrono::steady_clock::now();
+    const auto elapsed = [start] { return Duration(std::chrono::steady_clock::now() - start); };
+    Settling settling{timeFrame(act)};
+    const auto watch = [&] { settling.longestFrame = std::max(settling.longestFrame, timeFrame()); };
+    while (!window.isSettled())
+        watch();
+    settling.exact = elapsed();
+    const auto isOfPage = [](const LongWork* work) { return work->title() == "Updating this page"; };
+    while (std::ranges::any_of(WorkList::instance().all(), isOfPage) && elapsed() < settling.exact + kPatience)
+        watch();
+    watch();
+    return settling;
+}
+
+void takePictures(DrivenWindow& window, const QString& page) {
+    const QString folder = qEnvironmentVariable("HEADROOM_PICTURES");
+    if (folder.isEmpty())
+        return;
+    for (const auto& [name, theme] : {std::pair{"dark", Theme::dark()}, {"light", Theme::light()}}) {
+        applyTheme(theme);
+        QCoreApplication::processEvents();
+        window.grab().save(QString("%1/%2, %3.png").arg(folder, page, name));
+    }
 }
 
 /// Presses Esc in the middle of the work that a change starts. Gives the time until the other threads have gone idle.
@@ -37,8 +82,7 @@ Duration timeStopping(DrivenWindow& window) {
 
 void timeDrag(DrivenWindow& window, const QString& page, const Parameter& parameter) {
     constexpr int kMoves = 120;
-    constexpr int kFrameMilliseconds = 16;
-    window.settle();
+    timeSettling(window, [] {});
     CurveSlider& slider = window.row(toQt(parameter.name)).slider();
     const QPoint grip = slider.pointOf(window.session().machine()[parameter.id]);
     QTest::mousePress(&slider, Qt::LeftButton, {}, grip);
@@ -49,25 +93,23 @@ void timeDrag(DrivenWindow& window, const QString& page, const Parameter& parame
     wall.start();
     for (int move = 0; move < kMoves; ++move) {
         const QString before = window.text("times");
-        const Duration start = threadTime();
-        moveHeld(slider, grip + QPoint(60 - std::abs(move * 11 / 12 - 60), 0));
-        QTest::qWait(kFrameMilliseconds);
-        frames.push_back(threadTime() - start);
+        frames.push_back(timeFrame([&] { moveHeld(slider, grip + QPoint(60 - std::abs(move * 11 / 12 - 60), 0)); }));
         answers += static_cast<int>(window.text("times") != before);
     }
-    const double seconds = static_cast<double>(wall.restart()) / 1000;
-    QTest::mouseRelease(&slider, Qt::LeftButton);
-    window.settle();
-    const qint64 settling = wall.elapsed();
+    const double seconds = static_cast<double>(wall.elapsed()) / 1000;
+    const Settling settling = timeSettling(window, [&] { QTest::mouseRelease(&slider, Qt::LeftButton); });
+    takePictures(window, page);
     window.session().history().undo();
     const Duration stopping = timeStopping(window);
 
     const auto worst = std::ranges::max_element(frames) - frames.begin();
     std::ranges::sort(frames);
-    fmt::print("{}: window's thread per move: median {}, 95% {}, longest {} (move {}); {:.0f} answers a second; exact "
-               "{} ms after release; stopped {} after Esc\n",
+    fmt::print("{}: window's thread per move: median {}, 95% {}, longest {} (move {}), after release {}; {:.0f} answers "
+               "a second; exact {} after release; stopped {} after Esc\n",
                page.toStdString(), formatDuration(frames[kMoves / 2]), formatDuration(frames[kMoves * 95 / 100]),
-               formatDuration(frames.back()), worst, answers / seconds, settling, formatDuration(stopping));
+               formatDuration(frames.back()), worst, formatDuration(settling.longestFrame), answers / seconds,
+               formatDuration(settling.exact), formatDuration(stopping));
+    std::fflush(stdout);
 }
 
 /// Zooms in from the whole run to a thousandth of it, in each colouring, with no stack and with one.
@@ -101,8 +143,8 @@ void timeZoom(DrivenWindow& window) {
 } // namespace
 
 int main(int count, char** arguments) try {
-    if (count < 2 || count > 4)
-        throw std::invalid_argument("Usage: drag-timings INPUT [PARAMETER [TAB]]");
+    if (count < 2)
+        throw std::invalid_argument("Usage: drag-timings INPUT [PARAMETER [TAB…]]");
     useScratchHome();
     const QApplication application(count, arguments);
     forgetEarlierWindows();
@@ -110,7 +152,7 @@ int main(int count, char** arguments) try {
     if (!window.session().isOpen())
         throw std::runtime_error(window.banner().message().toStdString());
     const Parameter& parameter = findParameter(count > 2 ? arguments[2] : "cpu.speed");
-    for (const QString& tab : count > 3 ? QStringList(arguments[3]) : window.tabs()) {
+    for (const QString& tab : count > 3 ? QApplication::arguments().mid(3) : window.tabs()) {
         window.choose(tab);
         QTabBar& pages = childOf<QTabBar>(window.shown<PagedView>());
         for (int page = 0; page < pages.count(); ++page) {

@@ -60,17 +60,18 @@ public:
         settle();
     }
 
-    /// Waits until no file is on its way, and what is open has its exact answer.
+    /// No file is on its way, and what is open has its exact answer.
+    bool isSettled() {
+        // Esc may have stopped what is waited for.
+        WorkList::instance().resumeAll();
+        return !files().opening().isRunning() && !files().saving().isRunning() && !calibration().task().isRunning() &&
+               !session().studyTask().isRunning() &&
+               (!session().isOpen() || live().isExact() || !live().failure().isEmpty()) && !live().awaitsReference() &&
+               live().appraiser().isCurrent();
+    }
+
     void settle() {
-        const auto isSettled = [this] {
-            // Esc may have stopped what is waited for.
-            WorkList::instance().resumeAll();
-            return !files().opening().isRunning() && !files().saving().isRunning() &&
-                   !calibration().task().isRunning() && !session().studyTask().isRunning() &&
-                   (!session().isOpen() || live().isExact() || !live().failure().isEmpty()) &&
-                   !live().awaitsReference() && live().appraiser().isCurrent();
-        };
-        if (!QTest::qWaitFor(isSettled, 60'000))
+        if (!QTest::qWaitFor([this] { return isSettled(); }, 60'000))
             throw std::runtime_error("The window never settled.");
         QCoreApplication::processEvents();
     }
