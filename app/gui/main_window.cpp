@@ -69,7 +69,7 @@ MainWindow::MainWindow()
     connect(&host_, &PageHost::browseAsked, &files_, &FileCommands::browse);
     connect(&host_, &PageHost::keysAsked, this, [this] { showKeys(this); });
     connect(start_, &StartPage::fileChosen, this, [this](const std::filesystem::path& file) { files_.open(file); });
-    connect(start_, &StartPage::sampleChosen, this, [this](const Sample& sample) {
+    connect(start_, &StartPage::sampleChosen, this, [this](const SampleStudy& sample) {
         Settings options;
         options.set("base-machine", sample.machine.string());
         files_.open(sample.path, options, [this, page = sample.view.toStdString()] { emit host_.pageAsked(page); });

@@ -14,11 +14,11 @@ std::filesystem::path samplesFolder() {
     return toPath(QCoreApplication::applicationDirPath()).parent_path() / "share/headroom/samples";
 }
 
-std::vector<Sample> readSamples(const std::filesystem::path& folder) {
+std::vector<SampleStudy> readSamples(const std::filesystem::path& folder) {
     QFile list(fromPath(folder / "samples.json"));
     if (!list.open(QIODevice::ReadOnly))
         return {};
-    std::vector<Sample> samples;
+    std::vector<SampleStudy> samples;
     for (const QJsonValue entry : QJsonDocument::fromJson(list.readAll()).array())
         samples.push_back({entry["title"].toString(), entry["description"].toString(),
                            folder / toPath(entry["path"].toString()),

@@ -7,7 +7,7 @@
 
 namespace headroom {
 
-struct Sample {
+struct SampleStudy {
     QString title;
     QString description;
     std::filesystem::path path;
@@ -22,6 +22,6 @@ struct Sample {
 /// Where the samples are, beside the running program.
 std::filesystem::path samplesFolder();
 /// Those that the folder's samples.json lists. None if they were not installed.
-std::vector<Sample> readSamples(const std::filesystem::path& folder);
+std::vector<SampleStudy> readSamples(const std::filesystem::path& folder);
 
 } // namespace headroom

@@ -64,7 +64,7 @@ QLayout* titledColumn(const QString& title, QLayout* list) {
 
 } // namespace
 
-StartPage::StartPage(const std::vector<Sample>& samples) : recent_(new QVBoxLayout) {
+StartPage::StartPage(const std::vector<SampleStudy>& samples) : recent_(new QVBoxLayout) {
     auto* column = new QWidget;
     column->setMaximumWidth(104 * fontMetrics().height());
     auto* parts = new QVBoxLayout(column);
@@ -98,11 +98,11 @@ QLayout* StartPage::makeWaysIn() {
     return horizontalBox(spacing::kPadding, {{tour, 3}, {record, 2}, {makeDropPlace(), 4}});
 }
 
-QLayout* StartPage::makeLists(const std::vector<Sample>& samples) {
+QLayout* StartPage::makeLists(const std::vector<SampleStudy>& samples) {
     auto* lists = new QHBoxLayout;
     lists->setSpacing(spacing::kPadding);
     QMap<QString, QVBoxLayout*> cardsOfQuestion;
-    for (const Sample& sample : samples) {
+    for (const SampleStudy& sample : samples) {
         QVBoxLayout*& cards = cardsOfQuestion[sample.question];
         if (cards == nullptr) {
             cards = new QVBoxLayout;
@@ -173,7 +173,7 @@ QWidget* StartPage::makeDropPlace() {
     return place;
 }
 
-void StartPage::addCard(QVBoxLayout& list, QWidget* detail, const Sample& opened) {
+void StartPage::addCard(QVBoxLayout& list, QWidget* detail, const SampleStudy& opened) {
     auto* card = new Card(opened.title, detail);
     connect(card, &Card::clicked, this, [this, opened] {
         if (opened.machine.empty() && opened.view.isEmpty())

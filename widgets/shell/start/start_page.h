@@ -13,7 +13,7 @@ class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    explicit StartPage(const std::vector<Sample>& samples);
+    explicit StartPage(const std::vector<SampleStudy>& samples);
 
     void showRecent(const std::vector<std::filesystem::path>& files);
 
@@ -25,14 +25,14 @@ signals:
     void benchRequested();
     void fileChosen(const std::filesystem::path& file);
     /// In place of that, for a sample that has a machine of its own.
-    void sampleChosen(const headroom::Sample& sample);
+    void sampleChosen(const headroom::SampleStudy& sample);
 
 private:
     QLayout* makeWaysIn();
     QWidget* makeDropPlace();
-    QLayout* makeLists(const std::vector<Sample>& samples);
+    QLayout* makeLists(const std::vector<SampleStudy>& samples);
     QLayout* makePatterns();
-    void addCard(QVBoxLayout& list, QWidget* detail, const Sample& opened);
+    void addCard(QVBoxLayout& list, QWidget* detail, const SampleStudy& opened);
 
     QVBoxLayout* recent_;
 };
