@@ -11,6 +11,9 @@ namespace {
 /// Bands and arrows need room between the lanes.
 constexpr double kRoomyLane = 5;
 constexpr double kNarrowestBand = 4;
+/// Where every column is crowded, a lane's segments are read only once in so many pixels: each reading misses the
+/// cache.
+constexpr double kWidthPerLook = 8;
 /// With more than one message to so many pixels of width, arrows would hide the lanes.
 constexpr double kWidthPerArrow = 4;
 /// How many of a lane's messages that start left of the frame are tried.
@@ -97,24 +100,46 @@ private:
             } else {
                 Cell cell{{lane, x, std::min(x + column, frame_.width)}};
                 const TimeRange range{now, std::max(drawnAt(lane, cell.right), segment.time.to)};
-                if (index_.tallyOf(lane).resolves(range)) {
+                const bool isTallied = index_.tallyOf(lane).resolves(range);
+                if (isTallied)
                     cell.shares = index_.tallyOf(lane).sharesOf(range);
-                    cursor = index_.firstAfter(lane, range.to);
-                } else {
+                else
                     addShares(cell, index_.splitOf(lane, range, cursor), range.length());
-                }
                 list_.cells.push_back(cell);
                 x = cell.right;
                 now = range.to;
+                if (isTallied) {
+                    addCrowdedCells(lane, x, now);
+                    cursor = index_.firstAfter(lane, now);
+                }
             }
+        }
+    }
+
+    /// Goes on from `x` and its time for some columns, while the tally alone shows that a segment ends in each.
+    void addCrowdedCells(LaneId lane, double& x, Duration& now) {
+        const Tally& tally = index_.tallyOf(lane);
+        auto before = *tally.segmentsAround(now);
+        for (const double end = std::min(x + kWidthPerLook, frame_.width); x + frame_.grain.column < end;) {
+            const double right = x + frame_.grain.column;
+            const TimeRange range{now, drawnAt(lane, right)};
+            const auto after = *tally.segmentsAround(range.to);
+            if (after.first <= std::exchange(before, after).second)
+                return;
+            list_.cells.push_back({{lane, x, right}, tally.sharesOf(range)});
+            x = right;
+            now = range.to;
         }
     }
 
     void addSampledRow(LaneId first, std::uint32_t count) {
         const auto lane = static_cast<LaneId>(first + random_() % count);
-        const double column = isRoomy() ? frame_.grain.column : std::max(frame_.grain.column, 3.0);
+        const bool isCrowded =
+            index_.tallyOf(lane).resolves({drawnAt(lane, 0), drawnAt(lane, 2 * frame_.grain.column)});
+        const double column = isRoomy() && !isCrowded ? frame_.grain.column : std::max(frame_.grain.column, 3.0);
         for (DrawnBlock block : sampleLane(index_, warp_, frame_, lane, column)) {
-            noteCollective(lane, block.operation);
+            if (!isCrowded || block.width() >= kNarrowestBand)
+                noteCollective(lane, block.operation);
             block.lane = first;
             list_.blocks.push_back(block);
         }

@@ -49,7 +49,13 @@ Settling timeSettling(DrivenWindow& window, const std::function<void()>& act) {
         watch();
     settling.exact = elapsed();
     const auto isOfPage = [](const LongWork* work) { return work->title() == "Updating this page"; };
-    while (std::ranges::any_of(WorkList::instance().all(), isOfPage) && elapsed() < settling.exact + kPatience)
+    // A long run's time comes from its samples, and its timeline later.
+    const auto awaitsTimeline = [&] {
+        const Results& results = window.live().results();
+        return window.live().isExact() && results.study->drawsTimelines() && !results.exact->predicted.timeline;
+    };
+    while ((awaitsTimeline() || std::ranges::any_of(WorkList::instance().all(), isOfPage)) &&
+           elapsed() < settling.exact + kPatience)
         watch();
     watch();
     return settling;
@@ -104,11 +110,12 @@ void timeDrag(DrivenWindow& window, const QString& page, const Parameter& parame
 
     const auto worst = std::ranges::max_element(frames) - frames.begin();
     std::ranges::sort(frames);
-    fmt::print("{}: window's thread per move: median {}, 95% {}, longest {} (move {}), after release {}; {:.0f} answers "
-               "a second; exact {} after release; stopped {} after Esc\n",
-               page.toStdString(), formatDuration(frames[kMoves / 2]), formatDuration(frames[kMoves * 95 / 100]),
-               formatDuration(frames.back()), worst, formatDuration(settling.longestFrame), answers / seconds,
-               formatDuration(settling.exact), formatDuration(stopping));
+    fmt::print(
+        "{}: window's thread per move: median {}, 95% {}, longest {} (move {}), after release {}; {:.0f} answers "
+        "a second; exact {} after release; stopped {} after Esc\n",
+        page.toStdString(), formatDuration(frames[kMoves / 2]), formatDuration(frames[kMoves * 95 / 100]),
+        formatDuration(frames.back()), worst, formatDuration(settling.longestFrame), answers / seconds,
+        formatDuration(settling.exact), formatDuration(stopping));
     std::fflush(stdout);
 }
 
