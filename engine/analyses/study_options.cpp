@@ -17,18 +17,23 @@
 namespace headroom {
 namespace {
 
+std::vector<Preset> loadMachines(const std::vector<std::string>& names, Project& project) {
+    std::vector<Preset> machines;
+    for (const std::string& name : names)
+        if (!name.empty())
+            project.keepIntervalsOf(machines.emplace_back(loadPreset(name)));
+    return machines;
+}
+
 /// Later machines and values are laid over earlier ones, so that a GPU, a host link and a network can be combined.
-MachineChanges readChanges(const std::vector<std::string>& machines, const std::vector<std::string>& values,
-                           std::vector<AlgorithmEdit>& algorithms, Project& project) {
+MachineChanges readChanges(std::span<const Preset> machines, const std::vector<std::string>& values,
+                           std::vector<AlgorithmEdit>& algorithms) {
     MachineChanges changes;
-    for (const std::string& name : machines) {
-        if (name.empty())
-            continue;
-        Preset preset = loadPreset(name);
-        project.keepIntervalsOf(preset);
+    for (const Preset& machine : machines) {
+        MachineChanges own = machine.changes;
         if (!changes.preset.empty())
-            preset.changes.preset = changes.preset + " + " + preset.changes.preset;
-        changes.merge(preset.changes);
+            own.preset = changes.preset + " + " + own.preset;
+        changes.merge(own);
     }
     for (const std::string& value : values) {
         if (isAlgorithmSetting(value))
@@ -37,27 +42,6 @@ MachineChanges readChanges(const std::vector<std::string>& machines, const std::
             changes.read(value);
     }
     return changes;
-}
-
-/// A whole node, which is one with a capacity or a cost, has the devices that it states and no others.
-void giveDevicesOfNode(const Settings& given, Document& document) {
-    std::optional<std::uint32_t> gpus;
-    bool isWhole = false;
-    for (const std::string& name : given.list("machine")) {
-        const Preset preset = name.empty() ? Preset() : loadPreset(name);
-        gpus = preset.capacity.gpus > 0U || !gpus ? preset.capacity.gpus : gpus;
-        isWhole |= preset.capacity.gpus || preset.cost != NodeCost();
-    }
-    if (!isWhole || !document.workload)
-        return;
-    Scenario& scenario = document.project.active();
-    const auto setsRanks = [](const std::string& value) { return lowerCase(value).starts_with("node.ranks"); };
-    if (needsGpus(*document.workload)) {
-        if (gpus > 0U && std::ranges::none_of(given.list("set"), setsRanks))
-            seatOnGpus(scenario.machine, *gpus);
-    } else if (document.workload->loops.table || scenario.edits.loops.table) {
-        dropAssumedDevices(scenario.machine, document.project.setup.base, gpus);
-    }
 }
 
 void applyScaling(const Settings& given, StudySetup& setup) {
@@ -78,7 +62,8 @@ void applyScaling(const Settings& given, StudySetup& setup) {
 
 void applyToSetup(const Settings& given, Project& project) {
     StudySetup& setup = project.setup;
-    const MachineChanges base = readChanges(given.list("base-machine"), given.list("base"), setup.algorithms, project);
+    const MachineChanges base =
+        readChanges(loadMachines(given.list("base-machine"), project), given.list("base"), setup.algorithms);
     if (!base.settings.empty())
         setup.base.merge(base);
     applyScaling(given, setup);
@@ -180,14 +165,7 @@ FurtherTrace readFurtherTrace(const std::filesystem::path& input, const Job& job
 
 void applyStudyOptions(const Settings& given, Document& document) {
     Project& project = document.project;
-    Settings own = given;
-    // One program of a mix that cannot be scaled does not hold back the others.
-    if (given.has("candidate") && given.has(kScaleOption.name) && document.workload && document.workload->loops.table) {
-        own.set(kScaleOption.name, "");
-        document.warnings.push_back(
-            fmt::format("{} is a table of loops, so --ranks leaves it as it is.", document.workload->source));
-    }
-    applyToSetup(own, project);
+    applyToSetup(given, project);
     if (given.has("memory-from"))
         fitMemoryFrom(given.text("memory-from"), document);
     if (given.has("scenario"))
@@ -195,7 +173,8 @@ void applyStudyOptions(const Settings& given, Document& document) {
     if (given.has("keep"))
         copyActiveScenario(project, given.text("keep"));
     Scenario& scenario = project.active();
-    scenario.machine.merge(readChanges(given.list("machine"), given.list("set"), scenario.edits.algorithms, project));
+    const std::vector<Preset> machines = loadMachines(given.list("machine"), project);
+    scenario.machine.merge(readChanges(machines, given.list("set"), scenario.edits.algorithms));
     applyEdits(given, scenario.edits);
     if (given.has(kAgainstOption.name))
         scenario.against = {given.text(kAgainstOption.name)};
@@ -203,7 +182,13 @@ void applyStudyOptions(const Settings& given, Document& document) {
         scenario.against->window = parseTimeRange(given.text(kAgainstWindowOption.name), "--against-window");
     if (given.has("loops"))
         attachLoopTable(document, given.text("loops"));
-    giveDevicesOfNode(given, document);
+    const std::optional<Amount> ranks = scenario.machine.find(ParameterId::NodeRanks);
+    if (document.workload)
+        giveDevicesOfNode(scenario, machines, *document.workload, project.setup.base);
+    // The user may ask for more ranks than there are GPUs.
+    const auto setsRanks = [](const std::string& value) { return lowerCase(value).starts_with("node.ranks"); };
+    if (ranks && std::ranges::any_of(given.list("set"), setsRanks))
+        scenario.machine.set({ParameterId::NodeRanks, *ranks});
 }
 
 } // namespace headroom

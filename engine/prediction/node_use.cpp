@@ -53,6 +53,21 @@ std::optional<MachineChanges> gpuLinkIn(const MachineChanges& changes) {
     return link;
 }
 
+/// What several presets together say of a node.
+struct StatedNode {
+    bool isWhole = false;
+    std::optional<std::uint32_t> gpus;
+
+    void add(const Preset& preset) {
+        gpus = preset.capacity.gpus > 0U || !gpus ? preset.capacity.gpus : gpus;
+        isWhole |= preset.capacity.gpus || preset.cost != NodeCost();
+    }
+};
+
+bool offloadsLoops(const Workload& workload, const Edits& edits) {
+    return (workload.loops.table || edits.loops.table) && !needsGpus(workload);
+}
+
 void addSharedMemory(MachineChanges& changes, const Machine& baseline) {
     const double copyRate = changes.applyTo(baseline)[CpuCoreBandwidth] / kPassesOfCopy;
     for (const ParameterId id : {NodeBandwidth, NodeLatency, NodeOverhead, NodeGap, NodeByteOverhead})
@@ -80,13 +95,36 @@ void seatOnGpus(MachineChanges& changes, std::uint32_t gpus) {
     changes.set({NodeRanks, {std::min<double>(gpus, stated)}});
 }
 
+void giveDevicesOfNode(Scenario& scenario, std::span<const Preset> chosen, const Workload& workload,
+                       const MachineChanges& base) {
+    StatedNode node;
+    for (const Preset& preset : chosen)
+        node.add(preset);
+    if (node.gpus > 0U && needsGpus(workload))
+        seatOnGpus(scenario.machine, *node.gpus);
+    else if (node.isWhole && offloadsLoops(workload, scenario.edits))
+        dropAssumedDevices(scenario.machine, base, node.gpus);
+}
+
+MachineChanges withDevicesOfNode(const Study& study, const Scenario& scenario) {
+    MachineChanges changes = scenario.machine;
+    if (!offloadsLoops(*study.whole(), scenario.edits))
+        return changes;
+    StatedNode node;
+    for (const Preset* preset : presetsOf(changes))
+        node.add(*preset);
+    if (node.isWhole)
+        dropAssumedDevices(changes, study.setup().base, node.gpus);
+    return changes;
+}
+
 double sharedMemoryRate(const Machine& machine) {
     const double rate = machine[CpuMemoryBandwidth] / kPassesOfCopy / machine[NodeBandwidth];
     return rate > 1 ? rate : 1;
 }
 
 MachineChanges changesFor(const Study& study, const Scenario& scenario) {
-    MachineChanges changes = scenario.machine;
+    MachineChanges changes = withDevicesOfNode(study, scenario);
     const std::optional<MachineChanges> link = gpuLinkIn(changes);
     if (!link && !givesCpuNode(changes))
         return changes;

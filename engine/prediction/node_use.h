@@ -15,6 +15,13 @@ void dropAssumedDevices(MachineChanges& changes, const MachineChanges& base, std
 /// A program that needs GPUs gets a rank on each, unless the changes give fewer.
 void seatOnGpus(MachineChanges& changes, std::uint32_t gpus);
 
+/// A whole node, which is one with a capacity or a cost, has the devices that it states and no others. `chosen` are the
+/// presets that have just been laid into the scenario, in their order.
+void giveDevicesOfNode(Scenario& scenario, std::span<const Preset> chosen, const Workload& workload,
+                       const MachineChanges& base);
+/// The scenario's changes, without the assumed devices if its loops came after its built-in node was chosen.
+MachineChanges withDevicesOfNode(const Study& study, const Scenario& scenario);
+
 /// Factor on node.bandwidth for all messages of a node together, from the bandwidth of its memory.
 double sharedMemoryRate(const Machine& machine);
 

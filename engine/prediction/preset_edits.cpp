@@ -143,9 +143,14 @@ void applyPreset(MachineChanges& changes, const Preset& preset) {
 }
 
 void resetPart(MachineChanges& changes, PresetKind kind) {
-    if (const Preset* node = kind == PresetKind::CpuNode ? presetOf(changes, kind) : nullptr)
+    if (const Preset* node = kind == PresetKind::CpuNode ? presetOf(changes, kind) : nullptr) {
         for (const Setting& setting : node->changes.settings)
             changes.reset(setting.parameter);
+        // The devices that it took from the loops come back.
+        for (const ParameterId memory : {ParameterId::GpuMemory, ParameterId::FpgaMemory})
+            if (changes.find(memory) == Amount{0})
+                changes.reset(memory);
+    }
     for (const Parameter& parameter : parameters())
         if (covers(kind, parameter.id))
             changes.reset(parameter.id);

@@ -38,7 +38,11 @@ void PresetBox::showChanges(const MachineChanges& changes) {
                                return covers(kind_, each.parameter) && !isOfOther;
                            });
 
-    if (preset)
+    const bool isDevice = kind_ == PresetKind::Gpu || kind_ == PresetKind::Fpga;
+    if (isDevice &&
+        changes.find(kind_ == PresetKind::Gpu ? ParameterId::GpuMemory : ParameterId::FpgaMemory) == Amount{0})
+        setPlaceholderText("None");
+    else if (preset)
         setPlaceholderText(toQt(preset->title) + ", changed");
     else if (!file.empty())
         setPlaceholderText(shortName(file));

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace headroom {
@@ -164,6 +165,45 @@ bool leavesNetworksIdle(const Decision& decision) {
     return hasRanks && decision.winner() && std::ranges::any_of(decision.matrix.question.candidates, hasNetwork);
 }
 
+/// The candidates on which a program waits for its host, and takes about as long as on one with a clearly other GPU.
+std::vector<std::size_t> tiedByHost(const MixRow& row) {
+    constexpr double kHostBound = 0.5;
+    constexpr double kAboutAsLong = 1.05;
+    constexpr double kClearlyOther = 1.2;
+    const auto ratioOf = [](auto one, auto other) { return std::max(one / other, other / one); };
+    const auto ties = [&](const MixCell& one, const MixCell& other) {
+        if (std::min(one.hostShare, other.hostShare) < kHostBound || ratioOf(one.time, other.time) > kAboutAsLong)
+            return false;
+        const Machine own = row.study->machineFor(one.scenario);
+        const Machine others = row.study->machineFor(other.scenario);
+        return std::ranges::any_of(
+            std::array{ParameterId::GpuSpeed, ParameterId::GpuBandwidth, ParameterId::GpuMatrixRate},
+            [&](ParameterId rate) { return ratioOf(own[rate], others[rate]) > kClearlyOther; });
+    };
+    std::vector<std::size_t> tied;
+    for (std::size_t index = 0; index < row.cells.size(); ++index)
+        if (std::ranges::any_of(row.cells, [&](const MixCell& other) { return ties(row.cells[index], other); }))
+            tied.push_back(index);
+    return tied;
+}
+
+void addHostBoundTies(const Decision& decision, std::vector<std::string>& paragraphs) {
+    for (std::size_t program = 0; program < decision.matrix.rows.size(); ++program) {
+        const MixRow& row = decision.matrix.rows[program];
+        std::vector<std::string> names;
+        double share = 1;
+        for (const std::size_t index : tiedByHost(row)) {
+            names.push_back(decision.nameOf(index));
+            share = std::min(share, row.cells[index].hostShare);
+        }
+        if (!names.empty() && decision.purchase.weights[program] > 0)
+            paragraphs.push_back(fmt::format(
+                "{} is host-bound, so the GPUs of {} tie on it: the host's work and launches are at least {:.0f}% of "
+                "its critical path. A faster GPU shows only with a faster CPU, with graphs or with larger batches.",
+                programName(decision.matrix.question.programs[program]), listInWords(names), std::floor(100 * share)));
+    }
+}
+
 void addCellCautions(const Decision& decision, std::size_t program, std::vector<std::string>& cautions) {
     const std::vector<MixCell>& cells = decision.matrix.rows[program].cells;
     std::vector<std::string> seen;
@@ -238,6 +278,7 @@ std::vector<std::string> paragraphsOf(const Decision& decision) {
         if (decision.rival() && !isTie(decision))
             paragraphs.push_back(certaintyOf(decision, *winner, *decision.rival()));
     }
+    addHostBoundTies(decision, paragraphs);
     if (leavesNetworksIdle(decision))
         paragraphs.emplace_back("No run uses the network, since each fits on one node. To compare networks, scale the "
                                 "programs to the ranks that you will run, with --ranks or the slider Ranks.");

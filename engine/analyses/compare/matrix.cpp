@@ -40,6 +40,8 @@ void simulateCell(MixCell& cell, const Study& study, const MixQuestion& question
     std::ranges::copy(candidate.measured, std::back_inserter(measured));
     cell.time = run.time;
     cell.nodes = nodesUsed(study.workload(), machine);
+    if (study.workload().hasStreams() && run.time.count() > 0)
+        cell.hostShare = (run.criticalPath[Activity::Compute] + run.criticalPath[Activity::Launch]) / run.time;
     cell.range = findRange(study, {.scenario = cell.scenario,
                                    .predicted = run.time,
                                    .run = run.criticalPath.total().count() > 0 ? &run : nullptr,

@@ -30,6 +30,8 @@ struct MixCell {
     Duration time{};
     TimeRange range;
     std::uint32_t nodes = 0;
+    /// The part of the critical path that is the host's work and the latency of launches. 0 with no GPU work.
+    double hostShare = 0;
     std::vector<RangeDoubt> doubts;
     std::vector<std::string> cautions;
 

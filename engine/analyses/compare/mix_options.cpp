@@ -2,6 +2,7 @@
 
 #include "engine/analyses/compare/matrix.h"
 #include "engine/analyses/study_options.h"
+#include "engine/prediction/rank_counts.h"
 #include "engine/project/programs.h"
 #include "engine/support/text.h"
 
@@ -47,6 +48,15 @@ Document openProgram(const std::string& input, const Job& job) try {
         fmt::format(R"("{0}" is a machine, not a program. Repeat --candidate before each: --candidate {0}.)", input));
 }
 
+/// One program of a mix that cannot be scaled does not hold back the others.
+void leaveLoopsUnscaled(const Settings& given, Document& document) {
+    if (!given.has(kScaleOption.name) || !document.workload->loops.table)
+        return;
+    setRanks(document.project.setup, 0);
+    document.warnings.push_back(
+        fmt::format("{} is a table of loops, so --ranks leaves it as it is.", document.workload->source));
+}
+
 std::vector<std::string> addInputs(Question& question) {
     Project& project = question.project();
     const std::vector<std::string> inputs = question.settings.list(kMixInputs.name);
@@ -60,12 +70,14 @@ std::vector<std::string> addInputs(Question& question) {
         typed.front() = inputs.front();
     if (!inputs.empty() && namesPattern(inputs.front()))
         project.mix.share.name = inputs.front();
+    leaveLoopsUnscaled(question.settings, question.document);
     Settings shared = question.settings;
     for (const std::string_view own : {"scenario", "keep"})
         shared.set(own, "");
     for (const std::string& input : inputs | std::views::drop(1)) {
         Document document = openProgram(input, question.job);
         applyStudyOptions(shared, document);
+        leaveLoopsUnscaled(shared, document);
         std::ranges::copy(document.warnings, std::back_inserter(question.document.warnings));
         project.keepIntervalsOf({.measured = document.project.allMeasured()});
         if (namesPattern(input))

@@ -232,6 +232,43 @@ private slots:
             !runCli({"predict", loops, "--machine", "epyc-9654", "--machine", "h100"}).err.contains("given a device"));
     }
 
+    void ranksLeaveAMixsLoopTableAsItIs() {
+        const Tender tender;
+        const QString loops = sample("heat/loops.csv");
+        QVERIFY(runCli({"compare", loops, "--candidate", tender.slow, "--save", tender.project}).out.contains("Slow"));
+        const QString pattern = "pattern:solver,ranks=4";
+        for (const QStringList& inputs : {QStringList{loops, pattern, "--candidate", tender.slow},
+                                          {pattern, loops, "--candidate", tender.slow},
+                                          {tender.project, pattern}}) {
+            const Outcome outcome = runCli(QStringList("compare") + inputs + QStringList{"--ranks", "8", "--json"});
+            QVERIFY(outcome.err.contains("--ranks leaves it as it is"));
+            const QJsonArray runs = outcome.json()["runs"].toArray();
+            QCOMPARE(runs[0]["nodes"].toInt() + runs[1]["nodes"].toInt(), 1 + 8);
+        }
+    }
+
+    void gpusThatTieOnAHostBoundTraceAreSaidTo() {
+        const auto summaryWith = [](double hostWork) {
+            GpuTrace trace;
+            trace.add("cpu_op", "aten::prepare", 0, hostWork);
+            trace.kernel("ampere_bf16_s16816gemm", hostWork, 7, hostWork + 10, hostWork + 1010);
+            trace.call("cudaDeviceSynchronize", hostWork + 5, hostWork + 1010);
+            const Scratch scratch;
+            return runCli({"compare", wordOf(scratch.write("step.json", trace.text())), "--base-machine", "a100",
+                           "--candidate", "a100", "--candidate", "h100", "--json"})
+                .json()["summary"]
+                .toString();
+        };
+        // 99 ms on the host and 1 ms on the A100.
+        const QString tied = summaryWith(99'000);
+        QVERIFY2(tied.contains("step is host-bound, so the GPUs of NVIDIA A100 40 GB and NVIDIA H100 SXM tie on it") &&
+                     tied.contains("at least 99%"),
+                 qPrintable(tied));
+        // The host is two thirds of this one, but the H100 still takes a fifth off.
+        const QString apart = summaryWith(2000);
+        QVERIFY(apart.contains("H100 SXM is the fastest") && !apart.contains("host-bound"));
+    }
+
     void theUsualReferenceIsTheFirstThatRunsTheMix() {
         const QStringList words{"compare",   sample("training"), sample("halo"), "--candidate",
                                 "epyc-9654", "--candidate",      "hgx-h100",     "--json"};
@@ -464,3 +501,4 @@ QTEST_GUILESS_MAIN(CompareCommandTest)
 } // namespace compare_command_test
 
 #include "compare_command_test.moc"
+#include "tests/support/gpu_traces.h"

@@ -97,6 +97,29 @@ private slots:
         QCOMPARE(window.cell(0, Column::Place), "FPGA");
     }
 
+    void aNodeWithoutGpusLeavesTheLoopsOnItsHost() {
+        LoopWindow window(table_);
+        const auto onBaseline = window.cell(0, Column::Place);
+        const QString before = window.times();
+        QVERIFY(onBaseline != "Host");
+        pick(window.named<QComboBox>("Node preset"), "2 × AMD EPYC 7763");
+        QCOMPARE(window.cell(0, Column::Place), "Host");
+        QCOMPARE(window.named<QComboBox>("GPU preset").currentText(), "");
+        QCOMPARE(window.named<QComboBox>("GPU preset").placeholderText(), "None");
+        pick(window.named<QComboBox>("Node preset"), "Baseline");
+        QCOMPARE(window.times(), before);
+    }
+
+    void loopsThatComeAfterTheirNodeGetNoGpuEither() {
+        LoopWindow window(schedule_);
+        pick(window.named<QComboBox>("Node preset"), "2 × AMD EPYC 7763");
+        window.attach(scratch_.write("share.csv", "name,idiom,host_s,calls,bytes,bytes_in,bytes_out,share\n"
+                                                  "all,stream,1,1,1398e6,0,0,50%\n"));
+        QCOMPARE(window.cell(0, Column::Place), "Host");
+        pick(window.named<QComboBox>("GPU preset"), "NVIDIA H100 SXM");
+        QCOMPARE(window.cell(0, Column::Place), "GPU");
+    }
+
     void aPinIsUndoneSavedAndWrittenIntoTheTable() {
         LoopWindow window(table_);
         window.list();

@@ -1,5 +1,6 @@
 #include "widgets/shell/controls/machine_panel.h"
 
+#include "engine/prediction/node_use.h"
 #include "widgets/kit/parts.h"
 #include "widgets/kit/qt_text.h"
 #include "widgets/shell/controls/parameter_group.h"
@@ -48,6 +49,7 @@ MachinePanel::MachinePanel(Session& session, const LiveResults& live)
     connect(presets_, &PresetPanel::presetChosen, this, [this](const Preset& preset) {
         changeProject("Choose " + toQt(preset.title), [&](Project& project) {
             applyPreset(project.active().machine, preset);
+            giveDevicesOfNode(project.active(), {&preset, 1}, *session_.study()->whole(), project.setup.base);
             project.keepIntervalsOf(preset);
         });
     });
@@ -214,7 +216,7 @@ void MachinePanel::showScenario() {
         return;
     if (hasLoops_ != (session_.study()->loopsUnder(session_.project().active().edits) != nullptr))
         showStudy();
-    presets_->showChanges(session_.project().active().machine);
+    presets_->showChanges(withDevicesOfNode(*session_.study(), session_.project().active()));
     for (ParameterGroup* group : groups_) {
         group->showValues();
         if (session_.gesture() == Gesture::Released)

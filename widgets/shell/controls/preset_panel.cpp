@@ -20,6 +20,8 @@ bool suits(PresetKind kind, const Study& study, bool hasLoops) {
     if (kind == PresetKind::GpuLink || kind == PresetKind::GpuNode)
         return study.workload().hasStreams() && (study.workload().allRanks() > 1 || study.workload().played) &&
                acts(ParameterId::NodeRanks);
+    if (kind == PresetKind::CpuNode)
+        return !study.workload().hasStreams();
     if (kind == PresetKind::HostLink)
         return hasLoops || acts(ParameterId::TransferLatency);
     return kind == PresetKind::Fpga ? hasLoops : kind == PresetKind::Gpu;
