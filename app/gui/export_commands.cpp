@@ -91,7 +91,8 @@ void ExportCommands::saveTraceEvents() {
             const Run run = study->predict(document.project.active(), {.detail = Detail::Timeline}, job).predicted;
             if (run.deadlock)
                 throw InputError("There is no predicted run to export. " + *run.deadlock);
-            writeUnsealed(file, [&](std::ostream& out) { writeTraceEvents(out, study->workload(), *run.timeline); });
+            writeUnsealed(file,
+                          [&](std::ostream& out) { writeTraceEvents(out, study->workload(), *run.timeline, job); });
             return [this, file] { showToast(banner_.window(), "Exported " + shortName(file)); };
         };
         start("Exporting the predicted run", work);

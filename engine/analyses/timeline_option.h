@@ -11,7 +11,7 @@ inline constexpr Option kTimelineOption =
 
 inline void writeTimeline(const Question& question, const Workload& workload, const Timeline& timeline) {
     writeUnsealed(question.settings.text(kTimelineOption.name),
-                  [&](std::ostream& out) { writeTraceEvents(out, workload, timeline); });
+                  [&](std::ostream& out) { writeTraceEvents(out, workload, timeline, question.job); });
 }
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #include "engine/output/trace_events.h"
 
 #include "engine/import/foreign_files.h"
+#include "engine/support/loop_progress.h"
 #include "engine/workload/folded_ranks.h"
 
 #include <fmt/format.h>
@@ -78,15 +79,20 @@ private:
 
 } // namespace
 
-void writeTraceEvents(std::ostream& out, const Workload& workload, const Timeline& timeline) {
+void writeTraceEvents(std::ostream& out, const Workload& workload, const Timeline& timeline, const Job& job) {
     EventWriter writer(out, workload);
+    LoopProgress progress(job, "Writing", itemsIn(timeline.lanes) + itemsIn(timeline.flights));
     out << kOwnTimeline;
     for (LaneId lane = 0; lane < timeline.lanes.size(); ++lane) {
         writer.nameLane(lane);
-        for (const Segment& segment : timeline.lanes[lane])
+        for (const Segment& segment : timeline.lanes[lane]) {
+            progress.step();
             writer.slice(lane, segment);
-        for (const Flight& flight : timeline.flights[lane])
+        }
+        for (const Flight& flight : timeline.flights[lane]) {
+            progress.step();
             writer.flow(flight);
+        }
     }
     out << "\n]}\n";
 }

@@ -1,6 +1,7 @@
 #include "engine/prediction/comparison.h"
 
 #include "engine/import/formats.h"
+#include "engine/support/loop_progress.h"
 #include "engine/workload/window.h"
 
 #include <fmt/format.h>
@@ -60,11 +61,12 @@ std::string nameOnAnyGpu(const Workload& workload, OperationId id) {
 }
 
 void addTimes(std::map<std::string, RegionError>& regions, const Workload& workload, const Timeline& timeline,
-              Duration RegionError::*sum, bool gpusDiffer) {
+              Duration RegionError::*sum, bool gpusDiffer, LoopProgress& progress) {
     const auto threads = static_cast<double>(std::ranges::count(workload.lanes, false, &Lane::isStream));
     std::vector<RegionError*> byName(workload.names.size());
     for (LaneId lane = 0; lane < timeline.lanes.size(); ++lane) {
         for (const Segment& segment : timeline.lanes[lane]) {
+            progress.step();
             const Operation& operation = workload.operations[segment.operation];
             RegionError*& region = byName[operation.name];
             if (region == nullptr || operation.name == kNoName)
@@ -83,7 +85,8 @@ RealRun readRealRun(const RealRunReference& reference, const Study& study, const
     const std::optional<TimeRange> window = whole.isRecorded() ? chooseWindow(whole, reference.window) : std::nullopt;
     if (!window || window->length().count() <= 0)
         throw InputError(fmt::format("{}: has no recorded times to compare the prediction with.", whole.source));
-    RealRun real{reference, std::make_shared<const Workload>(cutToWindow(whole, *window))};
+    RealRun real{reference, std::make_shared<const Workload>(cutToWindow(whole, *window, job))};
+    job.throwIfStopped();
     real.timeline = std::make_shared<const Timeline>(recordedTimeline(*real.workload));
     real.measured = window->length();
     real.warnings = doubtsAbout(real, study);
@@ -94,7 +97,7 @@ std::optional<double> RegionError::error() const {
     return measured.count() > 0 ? std::optional(predicted / measured - 1) : std::nullopt;
 }
 
-Comparison compare(const Study& study, const Prediction& prediction, const RealRun& real) {
+Comparison compare(const Study& study, const Prediction& prediction, const RealRun& real, const Job& job) {
     Comparison comparison{.measured = real.measured, .error = prediction.predicted.time / real.measured - 1};
     if (prediction.measured)
         comparison.errorOfNoChange = *prediction.measured / real.measured - 1;
@@ -103,8 +106,10 @@ Comparison compare(const Study& study, const Prediction& prediction, const RealR
 
     std::map<std::string, RegionError> regions;
     const bool gpusDiffer = study.workload().gpu.name != real.workload->gpu.name;
-    addTimes(regions, study.workload(), *prediction.predicted.timeline, &RegionError::predicted, gpusDiffer);
-    addTimes(regions, *real.workload, *real.timeline, &RegionError::measured, gpusDiffer);
+    LoopProgress progress(job, "Comparing",
+                          itemsIn(prediction.predicted.timeline->lanes) + itemsIn(real.timeline->lanes));
+    addTimes(regions, study.workload(), *prediction.predicted.timeline, &RegionError::predicted, gpusDiffer, progress);
+    addTimes(regions, *real.workload, *real.timeline, &RegionError::measured, gpusDiffer, progress);
     for (auto& [name, region] : regions) {
         region.name = name;
         comparison.regions.push_back(std::move(region));

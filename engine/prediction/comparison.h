@@ -39,6 +39,6 @@ struct Comparison {
 };
 
 /// The prediction must have finished, with Detail::Timeline.
-Comparison compare(const Study& study, const Prediction& prediction, const RealRun& real);
+Comparison compare(const Study& study, const Prediction& prediction, const RealRun& real, const Job& job = {});
 
 } // namespace headroom

@@ -61,9 +61,7 @@ std::vector<ProgramLever> programLevers(const Study& study, const Scenario& scen
     // Some compute always needs the data, such as that of a domain's boundary.
     constexpr double kUsualOverlap = 0.5;
     std::vector<ProgramLever> levers = gpuLevers(study, scenario);
-    if (!triesChanges(study))
-        return levers;
-    for (const ShareChange& change : promisingChanges(study.workload())) {
+    for (const ShareChange& change : changesToTry(study)) {
         const bool overlaps = change.kind == "overlap";
         if (const double share = overlaps ? kUsualOverlap : 1; share > change.shareIn(scenario.edits).value_or(0))
             levers.push_back({change.kind, change.textAt(share), change.title + (overlaps ? " by half" : "")});

@@ -143,10 +143,10 @@ std::vector<ShareChange> promisingChanges(const Workload& workload) {
 }
 
 std::vector<ShareChange> changesThatGain(const Study& study, const Job& job) {
-    if (!triesChanges(study))
-        return {};
     std::vector<std::pair<double, ShareChange>> gains;
-    for (const ShareChange& change : promisingChanges(study.workload())) {
+    const std::vector<ShareChange> tried = changesToTry(study);
+    for (double done = 0; const ShareChange& change : tried) {
+        job.report(change.title, done++ / static_cast<double>(tried.size()));
         Edits edits;
         change.setIn(edits, 1);
         const Run run = simulate(*study.planFor(edits, job.quiet()), study.baseline(), {}, job.quiet());
@@ -179,6 +179,7 @@ Curve shareCurve(const Study& study, const Scenario& scenario, const ShareChange
     Curve curve;
     for (int step = 0; step <= steps; ++step) {
         const double share = static_cast<double>(step) / steps;
+        job.report(change.title, static_cast<double>(step) / (steps + 1));
         Edits edits = scenario.edits;
         change.setIn(edits, step > 0 ? std::optional(share) : std::nullopt);
         const Run run = simulate(*study.planFor(edits, job.quiet()), machine, {}, job.quiet());

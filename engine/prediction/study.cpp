@@ -260,7 +260,7 @@ Study::Study(WithoutBaselineRun /*tag*/, std::shared_ptr<const Workload> whole, 
     : whole_(workloadUnder(setup, std::move(whole), job)), setup_(std::move(setup)),
       window_(chooseWindow(*whole_, setup_.window)), detail_(detail) {
     const auto cut = [&](TimeRange window) {
-        auto part = std::make_shared<Workload>(cutToWindow(*whole_, window));
+        auto part = std::make_shared<Workload>(cutToWindow(*whole_, window, job));
         part->mpi.algorithms = setup_.algorithms;
         return part;
     };

@@ -243,6 +243,7 @@ private:
         plan_.tasks.reserve(firstTask(count) + 1);
         std::vector<TaskId> posts;
         for (OperationId id = 0; id < count; ++id) {
+            job_.throwIfStopped();
             const Operation& operation = workload_.operations[id];
             if (operation.runsOnDevice()) {
                 addDeviceWork(id);
@@ -439,6 +440,7 @@ private:
         auto& tasks = plan_.tasks;
         std::uint64_t links = 0;
         forEachDependency([&](TaskId earlier, TaskId later, bool afterStart) {
+            job_.throwIfStopped();
             ++links;
             ++tasks[earlier].firstSuccessor;
             ++tasks[later].dependencies;
@@ -463,6 +465,7 @@ private:
         }
         plan_.successors.resize(links);
         forEachDependency([&](TaskId earlier, TaskId later, bool afterStart) {
+            job_.throwIfStopped();
             plan_.successors[--tasks[earlier].firstSuccessor] = {later & kNoTask, afterStart};
         });
         if (plan_.contents.messages)
@@ -482,6 +485,7 @@ private:
             return kNoTask;
         };
         for (TaskId id = 0; id < plan_.size(); ++id) {
+            job_.throwIfStopped();
             // The program calls the library between the slices of an overlap.
             if (!tasks[id].computes() || (tasks[id].kind == TaskKind::Compute && tasks[id].target != 0))
                 continue;
@@ -532,7 +536,7 @@ std::shared_ptr<const Plan> lowerOnce(std::shared_ptr<const Workload> workload, 
                                                         edits.overlaps.empty() ? folding : CallFolding::Never);
     const std::shared_ptr<const Workload> original = plan->workload;
     const AppliedEdits applied(*original, edits);
-    const std::optional<Rewrite> rewrite = rewriteProgram(*original, edits, applied);
+    const std::optional<Rewrite> rewrite = rewriteProgram(*original, edits, applied, job);
     if (rewrite)
         plan->workload = rewrite->result();
     Lowering(*plan, edits, applied, rewrite ? &*rewrite : nullptr, recordedOn, expected, job).run();

@@ -16,8 +16,8 @@ namespace {
 /// Copies what lies in the window, then mends the links that its edges have cut.
 class Cutter {
 public:
-    Cutter(const Workload& whole, TimeRange window)
-        : whole_(whole), window_(window), part_(withoutOperations(whole)),
+    Cutter(const Workload& whole, TimeRange window, const Job& job)
+        : whole_(whole), window_(window), job_(job), part_(withoutOperations(whole)),
           newId_(whole.operations.size(), kNoOperation) {}
 
     Workload cut() && {
@@ -60,9 +60,11 @@ private:
     std::vector<bool> findAnchored() const {
         std::vector<bool> anchored(whole_.operations.size());
         for (const auto* list : {&whole_.afterFinish, &whole_.afterStart})
-            for (const auto [earlier, later] : *list)
+            for (const auto [earlier, later] : *list) {
+                job_.throwIfStopped();
                 if (overlaps(timeOf(earlier)))
                     anchored[later] = true;
+            }
         return anchored;
     }
 
@@ -76,6 +78,7 @@ private:
         part_.scopeOfOperation.reserve(whole_.scopeOfOperation.empty() ? 0 : count);
         part_.deviceWork.reserve(std::min(count, whole_.deviceWork.size()));
         for (OperationId id = 0; id < whole_.operations.size(); ++id) {
+            job_.throwIfStopped();
             const TimeRange time = timeOf(id);
             if (!overlaps(time))
                 continue;
@@ -149,6 +152,7 @@ private:
         // Posts and waits come second, because they follow what became of their partners.
         for (const bool messages : {true, false}) {
             for (OperationId id = 0; id < whole_.operations.size(); ++id) {
+                job_.throwIfStopped();
                 const Operation& old = whole_.operations[id];
                 if (newId_[id] == kNoOperation || old.partner == kNoOperation)
                     continue;
@@ -178,6 +182,7 @@ private:
     }
 
     void copyDependencies(const LargeVector<Dependency>& from, LargeVector<Dependency>& to) const {
+        job_.throwIfStopped();
         to.reserve(to.size() + std::min(from.size(), 2 * part_.operations.size()));
         for (const auto [earlier, later] : from)
             if (newId_[earlier] != kNoOperation && newId_[later] != kNoOperation)
@@ -232,6 +237,7 @@ private:
 
     const Workload& whole_;
     TimeRange window_;
+    const Job& job_;
     Workload part_;
     std::vector<OperationId> newId_;
     std::vector<OperationId> cut_;
@@ -285,12 +291,12 @@ Workload withoutOperations(const Workload& whole) {
     return part;
 }
 
-Workload cutToWindow(const Workload& whole, TimeRange window) {
-    return cutToOwnTime(whole, {window.from - originOf(whole), window.to - originOf(whole)});
+Workload cutToWindow(const Workload& whole, TimeRange window, const Job& job) {
+    return cutToOwnTime(whole, {window.from - originOf(whole), window.to - originOf(whole)}, job);
 }
 
-Workload cutToOwnTime(const Workload& whole, TimeRange window) {
-    return Cutter(whole, window).cut();
+Workload cutToOwnTime(const Workload& whole, TimeRange window, const Job& job) {
+    return Cutter(whole, window, job).cut();
 }
 
 std::string describeWindow(TimeRange window) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/support/job.h"
 #include "engine/workload/workload.h"
 
 namespace headroom {
@@ -16,9 +17,9 @@ Workload withoutOperations(const Workload& whole);
 
 /// The part of a recording that lies in `window`, with its times counted from the window's start. Messages and
 /// collectives that the edge cuts keep their recorded time, and are counted in the report.
-Workload cutToWindow(const Workload& whole, TimeRange window);
+Workload cutToWindow(const Workload& whole, TimeRange window, const Job& job = {});
 /// The same, for a window that counts as the workload's recorded times do. They differ where it is trimmed.
-Workload cutToOwnTime(const Workload& whole, TimeRange window);
+Workload cutToOwnTime(const Workload& whole, TimeRange window, const Job& job = {});
 
 /// "1.54832s:1.55248s", as --window takes it, with the digits that its length needs.
 std::string describeWindow(TimeRange window);

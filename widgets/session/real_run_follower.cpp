@@ -51,8 +51,8 @@ void RealRunFollower::startComparison() {
         against_.comparison.reset();
         return;
     }
-    auto work = [this, study = study_, prediction = prediction_, real = against_.real](const Job& /*job*/) {
-        return [this, comparison = std::make_shared<const Comparison>(compare(*study, *prediction, *real))] {
+    auto work = [this, study = study_, prediction = prediction_, real = against_.real](const Job& job) {
+        return [this, comparison = std::make_shared<const Comparison>(compare(*study, *prediction, *real, job))] {
             against_.comparison = comparison;
             emit changed();
         };

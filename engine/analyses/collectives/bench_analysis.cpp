@@ -16,7 +16,7 @@ namespace headroom {
 namespace {
 
 /// `number` counts the calls of the kind from 1. With none, it is the costliest.
-BenchSetup tracedCall(const Study& study, CollectiveKind kind, std::optional<std::uint32_t> number) {
+BenchSetup tracedCall(const Study& study, CollectiveKind kind, std::optional<std::uint32_t> number, const Job& job) {
     const Workload& workload = study.workload();
     const std::vector<std::uint32_t> calls = callsOfKind(workload, kind);
     if (workload.profile)
@@ -32,7 +32,7 @@ BenchSetup tracedCall(const Study& study, CollectiveKind kind, std::optional<std
             fmt::format("--call must be 1 to {}, which is the run's last {}.", calls.size(), nameOf(kind)));
     if (number)
         return benchOfCall(study, calls[*number - 1]);
-    const auto groups = groupCollectives(study, {}, *study.baselineRun().timeline);
+    const auto groups = groupCollectives(study, {}, *study.baselineRun().timeline, job);
     const auto isOfKind = [kind](const CollectiveGroup& group) { return group.selection.kind == kind; };
     return benchOfCall(study, std::ranges::find_if(groups, isOfKind)->costliest);
 }
@@ -48,7 +48,7 @@ BenchSetup askedSetup(Question& question, const Study& study) {
     const BenchSetup saved = savedBench(question.project());
     const bool isSaved = isProjectFile(given.text("from")) && !given.has("call") &&
                          (saved.kind == kind || study.workload().facts.format == kBenchFormat);
-    return withOptions(isSaved ? saved : tracedCall(study, kind, given.count("call")), given);
+    return withOptions(isSaved ? saved : tracedCall(study, kind, given.count("call"), question.job), given);
 }
 
 std::vector<std::string> idleOptions(Question& question, const BenchSetup& setup,

@@ -3,6 +3,7 @@
 #include "engine/prediction/algorithm_edits.h"
 #include "engine/prediction/cautions.h"
 #include "engine/simulation/algorithm_chooser.h"
+#include "engine/support/loop_progress.h"
 #include "engine/support/text.h"
 #include "engine/workload/played_calls.h"
 
@@ -66,15 +67,17 @@ private:
 };
 
 /// Summed over the ranks.
-std::vector<CollectiveTime> timesIn(const RunCalls& calls, const Timeline& timeline) {
+std::vector<CollectiveTime> timesIn(const RunCalls& calls, const Timeline& timeline, LoopProgress& progress) {
     std::vector<CollectiveTime> times(calls.size());
     for (const std::vector<Segment>& lane : timeline.lanes)
-        for (const Segment& segment : lane)
+        for (const Segment& segment : lane) {
+            progress.step();
             if (const std::optional<std::uint32_t> index = calls.find(segment.operation)) {
                 const bool waits =
                     segment.activity == Activity::CollectiveWaiting || segment.activity == Activity::Waiting;
                 (waits ? times[*index].waiting : times[*index].transfer) += segment.time.length();
             }
+        }
     return times;
 }
 
@@ -165,17 +168,21 @@ bool hasCollectives(const Workload& workload) {
     return !workload.collectives.empty() || workload.played;
 }
 
-std::vector<CollectiveGroup> groupCollectives(const Study& study, const Edits& edits, const Timeline& predicted) {
+std::vector<CollectiveGroup> groupCollectives(const Study& study, const Edits& edits, const Timeline& predicted,
+                                              const Job& job) {
     const Workload& workload = study.workload();
     const RunCalls calls(workload);
-    const std::vector<CollectiveTime> after = timesIn(calls, predicted);
     const auto& baseline = study.baselineRun().timeline;
-    const std::vector<CollectiveTime> before = baseline ? timesIn(calls, *baseline) : after;
+    LoopProgress progress(job, "Grouping the collectives",
+                          itemsIn(predicted.lanes) + (baseline ? itemsIn(baseline->lanes) : 0));
+    const std::vector<CollectiveTime> after = timesIn(calls, predicted, progress);
+    const std::vector<CollectiveTime> before = baseline ? timesIn(calls, *baseline, progress) : after;
 
     std::vector<CollectiveGroup> groups;
     std::vector<std::size_t> groupOf;
     std::map<std::tuple<CollectiveKind, CallForm, std::uint32_t, std::size_t, Bytes>, std::size_t> placeOf;
     for (std::uint32_t index = 0; index < calls.size(); ++index) {
+        job.throwIfStopped();
         const Collective& call = calls[index];
         const Bytes size = largestSizeOf(calls.ownerOf(index), call);
         const Rank ranks = std::max(static_cast<Rank>(call.members.size()), workload.unfoldedRanks);

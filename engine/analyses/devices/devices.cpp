@@ -1,6 +1,7 @@
 #include "engine/analyses/devices/devices.h"
 
 #include "engine/simulation/device_costs.h"
+#include "engine/support/loop_progress.h"
 #include "engine/workload/folded_ranks.h"
 
 #include <algorithm>
@@ -34,16 +35,21 @@ public:
         : workload_(study.workload()), edits_(workload_, edits), costs_(workload_, edits_, study.baseline()),
           prices_(study.baseline()) {}
 
-    DeviceSummary run(const Timeline& predicted) {
-        for (OperationId id = 0; id < workload_.operations.size(); ++id)
+    DeviceSummary run(const Timeline& predicted, const Job& job) {
+        LoopProgress progress(job, "Listing kernels", workload_.operations.size() + itemsIn(predicted.lanes));
+        for (OperationId id = 0; id < workload_.operations.size(); ++id) {
+            progress.step();
             if (workload_.operations[id].hasDeviceWork())
                 count(id);
+        }
         for (const std::vector<Segment>& lane : predicted.lanes)
-            for (const Segment& segment : lane)
+            for (const Segment& segment : lane) {
+                progress.step();
                 if (workload_.operations[segment.operation].hasDeviceWork() &&
                     segment.activity != Activity::CollectiveWaiting)
                     tallyOf(segment.operation).row.predicted +=
                         copiesRunning(segment.operation) * segment.time.length();
+            }
         for (const PathStep& step : predicted.criticalPath)
             if (workload_.operations[step.operation].hasDeviceWork())
                 tallyOf(step.operation).row.critical += step.time.length();
@@ -127,8 +133,8 @@ Overlap overlapOf(const Run& run, Activity activity) {
     return {run.split[activity], std::max(run.busy[activity] - run.split[activity], Duration())};
 }
 
-DeviceSummary summariseDevices(const Study& study, const Edits& edits, const Timeline& predicted) {
-    return study.workload().deviceWork.empty() ? DeviceSummary() : Summariser(study, edits).run(predicted);
+DeviceSummary summariseDevices(const Study& study, const Edits& edits, const Timeline& predicted, const Job& job) {
+    return study.workload().deviceWork.empty() ? DeviceSummary() : Summariser(study, edits).run(predicted, job);
 }
 
 } // namespace headroom

@@ -50,7 +50,7 @@ struct DeviceSummary {
 };
 
 /// `predicted` is the timeline of the scenario that has these edits.
-DeviceSummary summariseDevices(const Study& study, const Edits& edits, const Timeline& predicted);
+DeviceSummary summariseDevices(const Study& study, const Edits& edits, const Timeline& predicted, const Job& job = {});
 
 /// Kernels, copies and collectives.
 std::vector<Table> deviceTables(const DeviceSummary& summary, bool listsAll = true);

@@ -68,12 +68,12 @@ Findings runDevices(Question& question) {
     if (const auto reason = whyNoDevices(study, question.scenario()))
         throw InputError(*reason);
     const std::string& gpu = study.workload().gpu.name;
-    Findings findings{
-        .facts = {{"gpu", "GPU", gpu.empty() ? Value().saying("not named") : gpu},
-                  {"predicted_s", "Predicted", prediction.predicted.time},
-                  {"speedup", "Speedup", Value::speedup(prediction.speedup())}},
-        .tables = deviceTables(summariseDevices(study, question.scenario().edits, *prediction.predicted.timeline),
-                               question.settings.has(kAllOption.name))};
+    Findings findings{.facts = {{"gpu", "GPU", gpu.empty() ? Value().saying("not named") : gpu},
+                                {"predicted_s", "Predicted", prediction.predicted.time},
+                                {"speedup", "Speedup", Value::speedup(prediction.speedup())}},
+                      .tables = deviceTables(summariseDevices(study, question.scenario().edits,
+                                                              *prediction.predicted.timeline, question.job),
+                                             question.settings.has(kAllOption.name))};
     addRange(findings.facts, question, prediction);
     findings.tables.push_back(overlapTable(prediction));
     return findings;

@@ -1,6 +1,7 @@
 #include "engine/analyses/devices/roofline.h"
 
 #include "engine/simulation/device_costs.h"
+#include "engine/support/loop_progress.h"
 #include "engine/workload/folded_ranks.h"
 
 #include <fmt/format.h>
@@ -71,7 +72,7 @@ std::optional<std::string> whyNoRoofline(const Study& study) {
                        workload.source);
 }
 
-Roofline rooflineOf(const Study& study) {
+Roofline rooflineOf(const Study& study, const Job& job) {
     const Workload& workload = study.workload();
     const Prices prices(study.baseline());
     Roofline roofline;
@@ -82,7 +83,9 @@ Roofline rooflineOf(const Study& study) {
     std::map<CostKind, std::pair<NumberFormat, Duration>> kinds;
     Duration all{};
     Duration known{};
+    LoopProgress progress(job, "Placing the kernels", workload.operations.size());
     for (OperationId id = 0; id < workload.operations.size(); ++id) {
+        progress.step();
         const Operation& kernel = workload.operations[id];
         const Rank copies = copiesOf(workload, workload.rankOf(id));
         all += kernel.kind == OperationKind::Kernel ? copies * kernel.duration() : Duration();

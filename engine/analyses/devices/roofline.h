@@ -50,7 +50,7 @@ struct Roofline {
 
 /// Absent where there is one.
 std::optional<std::string> whyNoRoofline(const Study& study);
-Roofline rooflineOf(const Study& study);
+Roofline rooflineOf(const Study& study, const Job& job = {});
 
 Table rooflineTable(std::string key, std::span<const RooflineRow> rows);
 

@@ -10,7 +10,7 @@ Findings runRoofline(Question& question) {
     const Study& study = question.study();
     if (const auto reason = whyNoRoofline(study))
         throw InputError(*reason);
-    const Roofline roofline = rooflineOf(study);
+    const Roofline roofline = rooflineOf(study, question.job);
     Table roofs("roofs");
     for (const Roof& roof : roofline.roofs)
         roofs.add({{"name", "Roof", roof.name}, {"flops_per_s", "Arithmetic", Value::of(roof.rate, Unit::FlopRate)}});

@@ -127,7 +127,7 @@ void addRanks(Findings& findings, const Workload& workload, const Timeline& time
 /// A project still predicts when the real run that it names is gone.
 void addComparison(Findings& findings, Question& question, const Prediction& prediction) try {
     const RealRun real = readRealRun(*question.scenario().against, question.study(), question.job);
-    const Comparison comparison = compare(question.study(), prediction, real);
+    const Comparison comparison = compare(question.study(), prediction, real, question.job);
     findings.facts.insert(findings.facts.end(), {{"against/measured_s", "Real run", comparison.measured},
                                                  {"against/error", "Prediction error", Value::error(comparison.error)},
                                                  {"against/no_change_error", "Error of \"no change\"",

@@ -42,9 +42,9 @@ std::vector<PathProfile> timePaths(const CallPaths& paths, const Timeline& timel
     return calls;
 }
 
-std::vector<PathProfile> timePaths(const CallPaths& paths, const Timeline& timeline) {
+std::vector<PathProfile> timePaths(const CallPaths& paths, const Timeline& timeline, const Job& job) {
     const Tracks tracks(paths.workload(), timeline);
-    return timePaths(paths, timeline, tracks, findWaits(paths.workload(), timeline, tracks));
+    return timePaths(paths, timeline, tracks, findWaits(paths.workload(), timeline, tracks, job));
 }
 
 void sumUp(const CallPaths& paths, std::vector<PathProfile>& calls) {
@@ -75,7 +75,7 @@ ProfileBasis::ProfileBasis(std::shared_ptr<const Study> studied, const Job& job)
         reference = study->window() ? std::make_shared<const Timeline>(recordedTimeline(study->workload())) : baseline;
     std::vector<PathProfile> calls(paths.size());
     if (baseline) {
-        calls = timePaths(paths, *baseline);
+        calls = timePaths(paths, *baseline, job);
         std::ranges::transform(calls, baselineTimes.begin(), [](const PathProfile& call) { return call.own.time; });
     }
     if (reference) {
@@ -86,7 +86,7 @@ ProfileBasis::ProfileBasis(std::shared_ptr<const Study> studied, const Job& job)
         referenceEfficiency = efficiencyOf(study->workload(), *reference, ideal);
     }
     if (reference != baseline)
-        calls = timePaths(paths, *reference);
+        calls = timePaths(paths, *reference, job);
     sumUp(paths, calls);
 
     std::vector<bool> ran(paths.size());
@@ -111,7 +111,7 @@ Profile profileOf(std::shared_ptr<const ProfileBasis> basis, const Scenario& sce
     const Timeline& timeline = profile.isWhatIf ? *predicted.timeline : *profile.basis->reference;
     const CallPaths& paths = profile.paths();
     const Tracks tracks(profile.workload(), timeline);
-    const Waits waits = findWaits(profile.workload(), timeline, tracks);
+    const Waits waits = findWaits(profile.workload(), timeline, tracks, job);
     profile.time = timeline.end;
     profile.calls = timePaths(paths, timeline, tracks, waits);
     // Only a simulation knows its critical path.

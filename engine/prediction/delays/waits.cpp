@@ -12,14 +12,16 @@ constexpr Duration kShortestWait{1e-4};
 
 class WaitFinder {
 public:
-    WaitFinder(const Workload& workload, const Timeline& timeline, const Tracks& tracks)
-        : workload_(workload), timeline_(timeline), tracks_(tracks), partners_(workload, timeline, tracks),
+    WaitFinder(const Workload& workload, const Timeline& timeline, const Tracks& tracks, const Job& job)
+        : workload_(workload), timeline_(timeline), tracks_(tracks), job_(job), partners_(workload, timeline, tracks),
           waits_(tracks.size()) {}
 
     std::vector<std::vector<Wait>> find() && {
         findLastToWork();
-        for (TrackId track = 0; track < tracks_.size(); ++track)
+        for (TrackId track = 0; track < tracks_.size(); ++track) {
+            job_.report("Finding the waits", static_cast<double>(track) / tracks_.size());
             follow(track);
+        }
         findMeetings();
         return std::move(waits_);
     }
@@ -139,6 +141,7 @@ private:
         std::ranges::stable_sort(order, {}, [](const auto& each) { return each.second->time.to; });
         std::unordered_map<std::uint64_t, Duration> lastWaits;
         for (const auto& [track, wait] : order) {
+            job_.throwIfStopped();
             Duration& last =
                 lastWaits[std::uint64_t{std::min(track, wait->awaited)} << 32 | std::max(track, wait->awaited)];
             wait->met =
@@ -150,6 +153,7 @@ private:
     const Workload& workload_;
     const Timeline& timeline_;
     const Tracks& tracks_;
+    const Job& job_;
     bool hasStreams_ = workload_.hasStreams();
     Partners partners_;
     std::vector<std::vector<Wait>> waits_;
@@ -173,8 +177,9 @@ std::string_view keyOf(WaitState state) {
     return kKeys[static_cast<std::size_t>(state)];
 }
 
-std::vector<std::vector<Wait>> findWaits(const Workload& workload, const Timeline& timeline, const Tracks& tracks) {
-    return WaitFinder(workload, timeline, tracks).find();
+std::vector<std::vector<Wait>> findWaits(const Workload& workload, const Timeline& timeline, const Tracks& tracks,
+                                         const Job& job) {
+    return WaitFinder(workload, timeline, tracks, job).find();
 }
 
 } // namespace headroom

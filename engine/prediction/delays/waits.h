@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/prediction/delays/tracks.h"
+#include "engine/support/job.h"
 
 namespace headroom {
 
@@ -41,6 +42,7 @@ struct Wait {
 };
 
 /// By TrackId, in order of time.
-std::vector<std::vector<Wait>> findWaits(const Workload& workload, const Timeline& timeline, const Tracks& tracks);
+std::vector<std::vector<Wait>> findWaits(const Workload& workload, const Timeline& timeline, const Tracks& tracks,
+                                         const Job& job = {});
 
 } // namespace headroom

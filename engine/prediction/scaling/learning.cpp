@@ -67,8 +67,8 @@ private:
                 throw InputError(fmt::format(
                     "{} is no recording of an MPI program, so it tells nothing of how one scales.", whole->source));
             const TimeRange window = *chooseWindow(*whole, wanted);
-            Script script = readScript(std::make_shared<const Workload>(cutToWindow(*whole, window)), window.length(),
-                                       scripts_.empty() ? nullptr : scripts_.data());
+            Script script = readScript(std::make_shared<const Workload>(cutToWindow(*whole, window, job_)),
+                                       window.length(), scripts_.empty() ? nullptr : scripts_.data());
             model_.description.recorded.insert(model_.description.recorded.begin(),
                                                {whole->source, whole->ranks, window.length()});
             if (!scripts_.empty())

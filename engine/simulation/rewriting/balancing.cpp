@@ -32,6 +32,7 @@ public:
             return;
         std::vector<PhasePart> sharing;
         forEachPhase(original_, [&](std::span<const PhasePart> parts) {
+            rewrite_.job().throwIfStopped();
             sharing.clear();
             for (Rank rank = 0; rank < parts.size(); ++rank)
                 if (takesPart_[rank])

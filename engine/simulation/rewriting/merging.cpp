@@ -29,6 +29,7 @@ std::vector<OperationId> partnersOf(const Rewrite& rewrite) {
     std::map<std::tuple<Rank, Rank, Tag>, std::array<std::vector<OperationId>, 2>> channels;
     std::set<Rank> takeAnything;
     for (OperationId id = 0; id < partners.size(); ++id) {
+        rewrite.job().throwIfStopped();
         const Operation& operation = workload.operations[id];
         if (operation.kind != OperationKind::Send && operation.kind != OperationKind::Receive)
             continue;
@@ -131,6 +132,7 @@ private:
     }
 
     void add(OperationId send) {
+        rewrite_.job().throwIfStopped();
         const OperationId receive = partners_[send];
         if (receive == kNoOperation || receive == send)
             return;

@@ -193,6 +193,7 @@ private:
     }
 
     void branch(const CallGroup& group, bool takesPreceding) {
+        rewrite_.job().throwIfStopped();
         std::vector<std::pair<OperationId, Duration>> taken;
         Duration wanted = group.share * (takesPreceding ? group.workBefore : group.workAfter);
         Duration total{};

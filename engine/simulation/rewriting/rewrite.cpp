@@ -7,10 +7,11 @@
 
 namespace headroom {
 
-Rewrite::Rewrite(const Workload& original, const AppliedEdits& edits)
-    : original_(original), edits_(edits), count_(static_cast<OperationId>(original.operations.size())),
+Rewrite::Rewrite(const Workload& original, const AppliedEdits& edits, const Job& job)
+    : original_(original), edits_(edits), job_(job), count_(static_cast<OperationId>(original.operations.size())),
       changed_(std::make_shared<Workload>(original)), byLane_(original.lanes.size()), firstPredecessor_(count_ + 1),
       predecessors_(original.afterFinish.size() + original.afterStart.size()), isNonBlocking_(count_) {
+    job.throwIfStopped();
     for (OperationId id = 0; id < count_; ++id)
         byLane_[original.operations[id].lane].push_back(id);
     for (const auto* list : {&original.afterFinish, &original.afterStart})
@@ -96,6 +97,7 @@ void Rewrite::removeRequests() {
 }
 
 Duration Rewrite::shortStretchOf(LaneId lane) const {
+    job_.throwIfStopped();
     std::vector<Duration> stretches(1);
     for (const OperationId id : operationsOf(lane)) {
         stretches.back() += workOf(id);
@@ -122,13 +124,14 @@ bool rewritesProgram(const Edits& edits) {
     return !edits.balances.empty() || !edits.overlaps.empty() || !edits.barriers.empty() || !edits.merges.empty();
 }
 
-std::optional<Rewrite> rewriteProgram(const Workload& workload, const Edits& edits, const AppliedEdits& applied) {
+std::optional<Rewrite> rewriteProgram(const Workload& workload, const Edits& edits, const AppliedEdits& applied,
+                                      const Job& job) {
     if (!rewritesProgram(edits))
         return std::nullopt;
     if (workload.profile)
         throw UsageError(
             "A profile does not tell who waits for whom, so its program cannot be changed. Record a trace.");
-    std::optional<Rewrite> rewrite(std::in_place, workload, applied);
+    std::optional<Rewrite> rewrite(std::in_place, workload, applied, job);
     // Work is balanced between the barriers as they were, and overlaps the calls that are left.
     for (const BalanceEdit& edit : edits.balances)
         balance(*rewrite, edit);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/support/job.h"
 #include "engine/workload/edits.h"
 #include "engine/workload/workload.h"
 
@@ -16,10 +17,11 @@ public:
         std::uint32_t afterStart : 1 = 0;
     };
 
-    /// Refers to both.
-    Rewrite(const Workload& original, const AppliedEdits& edits);
+    /// Refers to all three.
+    Rewrite(const Workload& original, const AppliedEdits& edits, const Job& job);
 
     const Workload& original() const { return original_; }
+    const Job& job() const { return job_; }
     Workload& changed() { return *changed_; }
     std::shared_ptr<const Workload> result() const { return changed_; }
     const Operation& operator[](OperationId id) const { return changed_->operations[id]; }
@@ -64,6 +66,7 @@ private:
 
     const Workload& original_;
     const AppliedEdits& edits_;
+    const Job& job_;
     OperationId count_;
     std::shared_ptr<Workload> changed_;
     std::vector<Added> added_;
@@ -99,6 +102,7 @@ void overlap(Rewrite& rewrite, std::span<const OverlapEdit> edits);
 
 bool rewritesProgram(const Edits& edits);
 /// Absent where the edits have none of the four.
-std::optional<Rewrite> rewriteProgram(const Workload& workload, const Edits& edits, const AppliedEdits& applied);
+std::optional<Rewrite> rewriteProgram(const Workload& workload, const Edits& edits, const AppliedEdits& applied,
+                                      const Job& job);
 
 } // namespace headroom

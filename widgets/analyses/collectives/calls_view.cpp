@@ -178,9 +178,9 @@ auto CallsView::rulesFor(const Session& session, const LiveResults& live) -> Liv
         const bool hasRun = live.isExact() && results.study == session.study() && results.exact->predicted.timeline;
         return hasRun ? std::optional(Asked{Subject(session), results.exact}) : std::nullopt;
     };
-    const auto rank = [](const Asked& asked, const std::shared_ptr<const Ranking>& /*before*/, const Job& /*job*/) {
+    const auto rank = [](const Asked& asked, const std::shared_ptr<const Ranking>& /*before*/, const Job& job) {
         const Run& run = asked.exact->predicted;
-        Ranking ranking{groupCollectives(*asked.subject.study, asked.subject.scenario.edits, *run.timeline)};
+        Ranking ranking{groupCollectives(*asked.subject.study, asked.subject.scenario.edits, *run.timeline, job)};
         ranking.summary = ranking.groups.empty() ? QString() : collectivesSummary(ranking.groups, run.time);
         ranking.groups.resize(std::min(ranking.groups.size(), kMostRows));
         return std::make_shared<const Ranking>(std::move(ranking));

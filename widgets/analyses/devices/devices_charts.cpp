@@ -69,7 +69,8 @@ void writeKernelsRows(const KernelResults& data, CsvWriter& csv) {
 Figure kernelsFigure(const ChartRequest& request) {
     const Results results = exactResults(request, Detail::Timeline);
     const auto summaryOf = [&](const Edits& edits, const Run& run) {
-        return run.timeline && !run.deadlock ? summariseDevices(*request.study, edits, *run.timeline) : DeviceSummary();
+        return run.timeline && !run.deadlock ? summariseDevices(*request.study, edits, *run.timeline, request.job)
+                                             : DeviceSummary();
     };
     return figureOf(predictionCaption(results, request.title),
                     KernelResults{results, summaryOf(results.scenario.edits, results.exact->predicted),
@@ -119,7 +120,7 @@ Figure rooflineFigure(const ChartRequest& request) {
     const Study& study = *request.study;
     Caption caption = studyCaption(study, request.title);
     caption.smallPrint = {"recorded on " + baselineGpuName(study)};
-    return figureOf(caption, rooflineOf(*request.study), rooflineBody, writeRows);
+    return figureOf(caption, rooflineOf(*request.study, request.job), rooflineBody, writeRows);
 }
 
 } // namespace

@@ -190,8 +190,8 @@ void DevicesView::showResults() {
 
 void DevicesView::summarise(const Results& results) {
     listed_ = results.exact;
-    auto work = [this, study = results.study, edits = results.scenario.edits, exact = results.exact](const Job&) {
-        return [this, summary = summariseDevices(*study, edits, *exact->predicted.timeline),
+    auto work = [this, study = results.study, edits = results.scenario.edits, exact = results.exact](const Job& job) {
+        return [this, summary = summariseDevices(*study, edits, *exact->predicted.timeline, job),
                 runTime = exact->predicted.time] {
             showSummary(summary, runTime);
             kernels_->setAbsence("This run has no kernels.");

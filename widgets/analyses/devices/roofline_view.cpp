@@ -37,7 +37,7 @@ RooflineView::RooflineView(PageHost& host)
     : live_(host.session, *this,
             {.ask = [&host] { return host.session.study(); },
              .answer = [](const auto& study, const auto& /*before*/,
-                          const Job& /*job*/) { return std::make_shared<const Roofline>(rooflineOf(*study)); }}),
+                          const Job& job) { return std::make_shared<const Roofline>(rooflineOf(*study, job)); }}),
       summary_(makeParagraph({}, TextRole::Title)),
       chart_(new Canvas("Roofline",
                         [this](QPainter& painter, const QRectF& bounds) {
