@@ -1,4 +1,5 @@
 #include "tests/app/recorder/recorded_run.h"
+#include "tests/support/gpu_traces.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
 
@@ -261,9 +262,10 @@ private slots:
         };
         // 99 ms on the host and 1 ms on the A100.
         const QString tied = summaryWith(99'000);
-        QVERIFY2(tied.contains("step is host-bound, so the GPUs of NVIDIA A100 40 GB and NVIDIA H100 SXM tie on it") &&
-                     tied.contains("at least 99%"),
-                 qPrintable(tied));
+        QVERIFY2(
+            tied.contains("step.json is host-bound, so the GPUs of NVIDIA A100 40 GB and NVIDIA H100 SXM tie on it") &&
+                tied.contains("at least 99%"),
+            qPrintable(tied));
         // The host is two thirds of this one, but the H100 still takes a fifth off.
         const QString apart = summaryWith(2000);
         QVERIFY(apart.contains("H100 SXM is the fastest") && !apart.contains("host-bound"));
@@ -501,4 +503,3 @@ QTEST_GUILESS_MAIN(CompareCommandTest)
 } // namespace compare_command_test
 
 #include "compare_command_test.moc"
-#include "tests/support/gpu_traces.h"

@@ -99,9 +99,9 @@ private slots:
 
     void aNodeWithoutGpusLeavesTheLoopsOnItsHost() {
         LoopWindow window(table_);
-        const auto onBaseline = window.cell(0, Column::Place);
+        pick(window.named<QComboBox>("Host link preset"), "NVLink-C2C");
+        QCOMPARE(window.cell(0, Column::Place), "GPU");
         const QString before = window.times();
-        QVERIFY(onBaseline != "Host");
         pick(window.named<QComboBox>("Node preset"), "2 × AMD EPYC 7763");
         QCOMPARE(window.cell(0, Column::Place), "Host");
         QCOMPARE(window.named<QComboBox>("GPU preset").currentText(), "");

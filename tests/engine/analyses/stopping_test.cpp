@@ -6,6 +6,7 @@
 #include "engine/prediction/change_trials.h"
 #include "engine/prediction/comparison.h"
 #include "engine/prediction/delays/waits.h"
+#include "engine/project/document.h"
 #include "engine/simulation/rewriting/rewrite.h"
 #include "engine/workload/window.h"
 #include "tests/support/paths.h"
@@ -45,7 +46,8 @@ bool reportsAndStops(const std::function<void(const Job&)>& work) try {
 }
 
 bool triesOverlap(const std::string& pattern) {
-    const Study study(std::make_shared<const Workload>(readWorkload(pattern)), {}, Detail::Summary);
+    const Document document = openDocument(pattern);
+    const Study study(document.workload, document.project.setup, Detail::Summary);
     return std::ranges::count(changesToTry(study), "overlap", &ShareChange::kind) > 0;
 }
 
