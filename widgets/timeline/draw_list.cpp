@@ -14,6 +14,7 @@ constexpr double kNarrowestBand = 4;
 /// Where every column is crowded, a lane's segments are read only once in so many pixels: each reading misses the
 /// cache.
 constexpr double kWidthPerLook = 8;
+constexpr double kFewestFoldedColumns = 256;
 /// With more than one message to so many pixels of width, arrows would hide the lanes.
 constexpr double kWidthPerArrow = 4;
 /// How many of a lane's messages that start left of the frame are tried.
@@ -167,7 +168,9 @@ private:
     /// Reads some of the row's lanes, each picked at random from its own part of the row, so that a pattern among
     /// the ranks cannot hide between the picks.
     void addFoldedRow(LaneId first, std::uint32_t count) {
-        const double column = std::max(frame_.grain.column, 2.0);
+        // The more lanes are read, the fewer columns there is time for.
+        const double lanesRead = std::min(1.0, 1.0 * frame_.laneCount / frame_.grain.lanes);
+        const double column = std::max({frame_.grain.column, 2.0, lanesRead * frame_.width / kFewestFoldedColumns});
         std::vector<Cell> row(static_cast<std::size_t>(std::ceil(frame_.width / column)));
         for (std::size_t i = 0; i < row.size(); ++i) {
             const double left = static_cast<double>(i) * column;

@@ -6,6 +6,7 @@
 #include "widgets/analyses/profile/flame_view.h"
 #include "widgets/analyses/profile/share_bars.h"
 #include "widgets/analyses/profile/source_panel.h"
+#include "widgets/kit/canvas.h"
 #include "widgets/kit/charts/labels.h"
 #include "widgets/kit/paged_view.h"
 #include "widgets/kit/parts.h"
@@ -13,8 +14,9 @@
 #include "widgets/kit/qt_text.h"
 
 #include <QBoxLayout>
-#include <QGraphicsOpacityEffect>
+#include <QGridLayout>
 #include <QHeaderView>
+#include <QPainter>
 #include <QPushButton>
 #include <QScrollBar>
 
@@ -104,10 +106,15 @@ ProfileView::ProfileView(PageHost& host)
     pages_->addPage("tree", "Call tree", tree_);
     pages_->addPage("flames", "Flame graph", flames_);
     stackIn(body_, {efficiencies_, {pages_, 1}, makeDivider(), source_})->setSpacing(spacing::kInside);
-    auto* dimming = new QGraphicsOpacityEffect(body_);
-    dimming->setOpacity(kStaleOpacity);
-    body_->setGraphicsEffect(dimming);
-    layOutPage(this, spacing::kInside, {horizontalBox(spacing::kPadding, {{summary_, 1}, remedy_}), {body_, 1}});
+    // An opacity effect would let the last page show through the opaque tables.
+    veil_ = new Canvas({}, [](QPainter& painter, const QRectF& bounds) {
+        painter.fillRect(bounds, faded(currentTheme().panel, static_cast<float>(1 - kStaleOpacity)));
+    });
+    veil_->setAttribute(Qt::WA_TransparentForMouseEvents);
+    auto* veiled = new QGridLayout;
+    veiled->addWidget(body_, 0, 0);
+    veiled->addWidget(veil_, 0, 0);
+    layOutPage(this, spacing::kInside, {horizontalBox(spacing::kPadding, {{summary_, 1}, remedy_}), {veiled, 1}});
     setFocusProxy(pages_);
 
     const auto choosePath = [this](PathId path) { choose({.path = path}); };
@@ -246,7 +253,7 @@ void ProfileView::showProgress() {
     // An answer that keeps up with a drag is not dimmed, or it would flicker.
     const bool keepsUp =
         host_.session.isOpen() && host_.session.study()->workload().operations.size() <= kMostOperationsInDrags;
-    body_->graphicsEffect()->setEnabled(!live_.isCurrent() && !keepsUp);
+    veil_->setVisible(!live_.isCurrent() && !keepsUp);
 }
 
 void ProfileView::applyRemedy() {

@@ -66,6 +66,8 @@ private:
     PagedView* pages_;
     QWidget* causesPage_ = nullptr;
     QWidget* body_;
+    /// Dims the body while it is stale.
+    QWidget* veil_ = nullptr;
     /// Absent while it follows the first cause.
     std::optional<Choice> choice_;
 };
