@@ -7,7 +7,6 @@
 #include "engine/prediction/fit/gpu_links_fit.h"
 #include "engine/prediction/fit/long_fit.h"
 #include "engine/prediction/memory_share.h"
-#include "engine/prediction/network_effects.h"
 #include "engine/prediction/node_use.h"
 #include "engine/prediction/planner.h"
 #include "engine/prediction/rank_counts.h"
@@ -21,6 +20,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -129,12 +129,81 @@ double mostFoldingErrorUnder(const ScalingModel* model, Rank ranks) {
     return std::max(model != nullptr ? model->doubtAt(ranks).messages : 0, kMostFoldingError);
 }
 
-void noteSamples(const Plan& plan, bool isGenerated, ImportReport& report) {
+/// Null unless the setup scales an MPI program to other ranks. The setup keeps it.
+const ScalingModel* learnScaling(const std::shared_ptr<const Workload>& whole, StudySetup& setup, const Job& job) {
+    if (setup.ranks == 0 || !followsScalingLaws(*whole))
+        return nullptr;
+    setup.scaling.model = findScalingModel(whole, setup.window, setup.scaling, job);
+    return setup.scaling.model.get();
+}
+
+/// The largest of a model's recordings. A fit that is still to come must know the algorithms that it ran with.
+std::shared_ptr<const Workload> recordingToScale(const ScalingModel& model, const StudySetup& setup) {
+    if (setup.fitted || setup.algorithms.empty())
+        return model.largest();
+    const auto told = std::make_shared<Workload>(*model.largest());
+    told->mpi.algorithms = setup.algorithms;
+    return told;
+}
+
+/// Null where `whole` serves as it is: it has no window, or is trimmed to this one.
+std::shared_ptr<Workload> partIn(std::optional<TimeRange> window, const Workload& whole, const StudySetup& setup,
+                                 const Job& job) {
+    if (!window || (whole.trimmed && whole.mpi.algorithms == setup.algorithms && window == whole.defaultWindow))
+        return nullptr;
+    auto part = std::make_shared<Workload>(cutToWindow(whole, *window, job));
+    part->mpi.algorithms = setup.algorithms;
+    return part;
+}
+
+/// Fills in `setup.fitted`. `longRun` is that of `studied`, or null.
+void fitMachine(const std::shared_ptr<const Workload>& whole, const std::shared_ptr<const Workload>& studied,
+                const LongRun* longRun, StudySetup& setup, const Job& job) {
+    // Always on the default window: the machine does not change with the part that is looked at.
+    if (!setup.fitted && setup.window) {
+        const std::shared_ptr<const Workload> usual = partIn(chooseWindow(*whole, {}), *whole, setup, job);
+        setup.fitted = findBaseline(usual ? usual : whole, setup, job);
+    } else if (!setup.fitted) {
+        setup.fitted = findBaseline(studied, setup, job, longRun);
+    }
+    if (whole->isRecorded() && whole->hasStreams())
+        fit::fitGpu(*whole, setup.base, *setup.fitted);
+}
+
+std::shared_ptr<const Workload> scaledToRanks(const Workload& workload, std::optional<TimeRange> window,
+                                              const StudySetup& setup, const Job& job) {
+    const auto scaled = std::make_shared<Workload>(onOtherRanks(workload, setup, setup.fitted->machine, job));
+    std::ranges::copy(setup.algorithms, std::back_inserter(scaled->mpi.algorithms));
+    if (window)
+        scaled->report.add(Severity::Remark, fmt::format("The recording took {}.", formatDuration(window->length())));
+    return scaled;
+}
+
+std::shared_ptr<const Workload> withAlikeRanksFolded(const std::shared_ptr<const Workload>& workload) {
+    std::optional<Workload> folded = foldRanks(*workload);
+    return folded ? std::make_shared<const Workload>(std::move(*folded)) : workload;
+}
+
+/// Gives the fitted machine what only the studied run tells: it has so many `ranks`, and its computes are `recorded`.
+void seatRun(StudySetup& setup, const Workload& recorded, Rank ranks) {
+    using enum ParameterId;
+    Machine& machine = setup.fitted->machine;
+    // Rails give each rank a NIC, which a what-if with another topology still has.
+    if (topologyOf(machine) == TopologyKind::Rail && !setup.base.find(NodeNics))
+        machine.set(NodeNics, std::max(machine[NodeNics], machine[NodeRanks]));
+    machine.setComputeOrigin(computeOriginOf(recorded, machine, ranks));
+}
+
+ImportReport gatherNotes(const Workload& studied, const Plan& plan, const Baseline& fitted, bool isGenerated) {
+    ImportReport report = studied.report;
+    report.notes.insert(report.notes.end(), plan.notes.begin(), plan.notes.end());
+    report.notes.insert(report.notes.end(), fitted.notes.begin(), fitted.notes.end());
     if (plan.samples)
         report.add(Severity::Remark,
                    fmt::format("The run is long, so its times come from weighted samples of its iterations. {}",
                                isGenerated ? "The range includes their error."
                                            : "They lie within 1% of a full simulation, and the range includes that."));
+    return report;
 }
 
 bool givesLink(const MachineChanges& base) {
@@ -142,107 +211,6 @@ bool givesLink(const MachineChanges& base) {
         return !setting.amount.relative &&
                (setting.parameter == ParameterId::NetworkBandwidth || setting.parameter == ParameterId::NodeBandwidth);
     });
-}
-
-std::optional<std::string> whyLinkHasNoEffect(Link link, const Plan& plan, const Machine& machine) {
-    if (rankOrderOf(machine) == RankOrder::File)
-        return std::nullopt;
-    const Workload& workload = plan.seated();
-    const double ranksPerNode = machine[ParameterId::NodeRanks];
-    const bool isAsRecorded = workload.isRecorded() && keepsRecordedPlacement(workload, machine);
-    const bool hasNodes = ranksPerNode > 1 || workload.isRecorded();
-    if (link == Link::Network) {
-        if (isAsRecorded ? !plan.contents.betweenNodes : hasNodes && ranksPerNode >= workload.allRanks())
-            return "No message leaves its node.";
-    } else if (ranksPerNode == 1 && !(hasNodes && plan.contents.selfSends)) {
-        return "Each rank has a node of its own.";
-    } else if (isAsRecorded && !plan.contents.insideNodes) {
-        return "No message stays inside a node.";
-    }
-    return std::nullopt;
-}
-
-std::optional<std::string> whyNicsHaveNoEffect(const PlanContents& contents, const Machine& machine) {
-    if (topologyOf(machine) == TopologyKind::Rail)
-        return "On rails, every rank has a NIC of its own.";
-    if (const auto& wiring = machine.files().wiring;
-        topologyOf(machine) == TopologyKind::File && wiring && !wiring->assumesTrunks)
-        return "The list of links gives each node's NICs.";
-    return reasonUnless(machine[ParameterId::NodeRanks] > 1 || rankOrderOf(machine) == RankOrder::File ||
-                            contents.nics > 1,
-                        "A rank with a node of its own uses one NIC.");
-}
-
-std::optional<std::string> whyMessagesAreUnaffected(ParameterId parameter, const Plan& plan, const Machine& machine) {
-    using enum ParameterId;
-    const PlanContents& contents = plan.contents;
-    // These also decide how a node's ports and memory are shared.
-    if (parameter == NetworkScheduling || (parameter == NetworkChunk && sharesFairly(machine)))
-        return std::nullopt;
-    if (shapesNetwork(parameter)) {
-        const auto reason = whyLinkHasNoEffect(Link::Network, plan, machine);
-        return reason ? reason : whyShapeHasNoEffect(parameter, plan.seated().allRanks(), machine);
-    }
-    if (parameter == NodeRanks && rankOrderOf(machine) == RankOrder::File)
-        return "The host file places the ranks.";
-    if (parameter == NodeRanks)
-        return reasonUnless(plan.seated().allRanks() > 1 || !plan.workload->isRecorded(),
-                            "This workload has one rank.");
-    if ((parameter == NetworkProgress || parameter == NetworkHandshake) &&
-        machine[NetworkEagerLimit] >= contents.allEagerLimit)
-        return "No message is above the eager limit.";
-    if (parameter == NetworkEagerLimit || parameter == NetworkProgress || parameter == NetworkSpread ||
-        parameter == NetworkDelay)
-        return std::nullopt;
-    if (parameter == NetworkSendBuffer && std::isinf(machine[NetworkSendBuffer]))
-        return "Every eager send is buffered.";
-    if (parameter == NetworkLock)
-        return reasonUnless(contents.threadsSend, "No rank sends from several threads.");
-    if (parameter == CollectiveLibrary)
-        return reasonUnless(!plan.workload->collectives.empty() || plan.workload->played,
-                            "This workload has no collectives.");
-    if ((parameter == NetworkHandshake || parameter == NodeMemoryRate) && !sharesFairly(machine))
-        return "It acts only under network.scheduling=fair.";
-
-    const Parameter& described = describe(parameter);
-    const bool isNetwork = parameter == NodeNics || described.name.starts_with("network.");
-    if (auto reason = whyLinkHasNoEffect(isNetwork ? Link::Network : Link::Node, plan, machine))
-        return reason;
-    if (parameter == NodeNics)
-        return whyNicsHaveNoEffect(contents, machine);
-    const bool isPerByte = described.unit == Unit::Bandwidth || described.unit == Unit::TimePerByte;
-    return reasonUnless(contents.payloads || !isPerByte, "No message is longer than one byte.");
-}
-
-std::optional<std::string> whyRecordedWorkIsUnaffected(ParameterId parameter, const Plan& plan) {
-    using enum ParameterId;
-    const PlanContents& contents = plan.contents;
-    if (!contents.kernels && !contents.copies && !contents.exchanges && !plan.workload->played)
-        return "This workload has no GPU work.";
-    if (describe(parameter).group == Subsystem::Transfer && !contents.copies)
-        return "This workload copies nothing between host and GPU.";
-    if (describe(parameter).group == Subsystem::Transfer || parameter == GpuLaunchLatency || parameter == GpuGap)
-        return std::nullopt;
-    if (!contents.kernels)
-        return "This workload has no kernels.";
-    if (parameter != GpuBandwidth && std::ranges::all_of(plan.workload->deviceWork, &DeviceWork::isFromSizes))
-        return "The kernels are described by the bytes that they move.";
-    return std::nullopt;
-}
-
-std::optional<std::string> whyDeviceHasNoEffect(ParameterId parameter, const Plan& plan, const LoopTable* loops,
-                                                const Machine& machine) {
-    if (parameter == ParameterId::TransferPageable)
-        return reasonUnless(std::ranges::any_of(plan.workload->deviceWork, &DeviceWork::isPageable),
-                            "This workload copies no pageable memory.");
-    const bool isForLoops = actsOnlyOnLoops(parameter);
-    if (loops == nullptr)
-        return isForLoops && (describe(parameter).group == Subsystem::Fpga || plan.workload->hasStreams())
-                   ? "This acts on the loops of a loop table, and there is none."
-                   : whyRecordedWorkIsUnaffected(parameter, plan);
-    if (!isForLoops && !whyRecordedWorkIsUnaffected(parameter, plan))
-        return std::nullopt;
-    return whyLoopsAreUnaffected(parameter, *loops, machine);
 }
 
 } // namespace
@@ -259,52 +227,20 @@ Study::Study(WithoutBaselineRun /*tag*/, std::shared_ptr<const Workload> whole, 
              const Job& job)
     : whole_(workloadUnder(setup, std::move(whole), job)), setup_(std::move(setup)),
       window_(chooseWindow(*whole_, setup_.window)), detail_(detail) {
-    const auto cut = [&](TimeRange window) {
-        auto part = std::make_shared<Workload>(cutToWindow(*whole_, window, job));
-        part->mpi.algorithms = setup_.algorithms;
-        return part;
-    };
-    const bool followsLaws = setup_.ranks > 0 && followsScalingLaws(*whole_);
-    if (followsLaws)
-        setup_.scaling.model = findScalingModel(whole_, setup_.window, setup_.scaling, job);
-    const ScalingModel* model = followsLaws ? setup_.scaling.model.get() : nullptr;
-    const bool isCutAlready = whole_->trimmed && whole_->mpi.algorithms == setup_.algorithms;
-    const bool needsCut = window_ && !followsLaws && !(isCutAlready && window_ == whole_->defaultWindow);
-    std::shared_ptr<Workload> part = needsCut ? cut(*window_) : nullptr;
-    studied_ = followsLaws ? model->largest() : part ? part : whole_;
-    if (followsLaws && !setup_.fitted && !setup_.algorithms.empty()) {
-        const auto told = std::make_shared<Workload>(*studied_);
-        told->mpi.algorithms = setup_.algorithms;
-        studied_ = told;
-    }
+    const ScalingModel* model = learnScaling(whole_, setup_, job);
+    std::shared_ptr<Workload> part = model != nullptr ? nullptr : partIn(window_, *whole_, setup_, job);
+    studied_ = model != nullptr ? recordingToScale(*model, setup_) : part ? part : whole_;
     std::shared_ptr<const LongRun> longRun = setup_.ranks == 0 ? LongRun::of(studied_, job) : nullptr;
-    // Always on the default window: the machine does not change with the part that is looked at.
-    if (!setup_.fitted && setup_.window)
-        setup_.fitted = findBaseline(isCutAlready ? whole_ : cut(*chooseWindow(*whole_, {})), setup_, job);
-    else if (!setup_.fitted)
-        setup_.fitted = findBaseline(studied_, setup_, job, longRun.get());
-    if (whole_->isRecorded() && whole_->hasStreams())
-        fit::fitGpu(*whole_, setup_.base, *setup_.fitted);
+    fitMachine(whole_, studied_, longRun.get(), setup_, job);
     kernelMix_ = KernelMix(*studied_, {}, baseline());
     if (setup_.ranks > 0) {
         part.reset();
-        const auto scaled = std::make_shared<Workload>(onOtherRanks(*studied_, setup_, baseline(), job));
-        std::ranges::copy(setup_.algorithms, std::back_inserter(scaled->mpi.algorithms));
-        if (window_)
-            scaled->report.add(Severity::Remark,
-                               fmt::format("The recording took {}.", formatDuration(window_->length())));
-        studied_ = scaled;
-        window_.reset();
+        studied_ = scaledToRanks(*studied_, std::exchange(window_, std::nullopt), setup_, job);
         longRun = LongRun::of(studied_, job);
     }
-    if (std::optional<Workload> folded = longRun ? std::nullopt : foldRanks(*studied_))
-        studied_ = std::make_shared<const Workload>(std::move(*folded));
-    // Rails give each rank a NIC, which a what-if with another topology still has.
-    if (topologyOf(baseline()) == TopologyKind::Rail && !setup_.base.find(ParameterId::NodeNics))
-        setup_.fitted->machine.set(ParameterId::NodeNics,
-                                   std::max(baseline()[ParameterId::NodeNics], baseline()[ParameterId::NodeRanks]));
-    setup_.fitted->machine.setComputeOrigin(
-        computeOriginOf(followsLaws ? *model->largest() : *whole_, baseline(), studied_->allRanks()));
+    if (!longRun)
+        studied_ = withAlikeRanksFolded(studied_);
+    seatRun(setup_, model != nullptr ? *model->largest() : *whole_, studied_->allRanks());
     try {
         if (part)
             fit::playGpuCalls(*part, baseline(), givesLink(setup_.base), job);
@@ -317,10 +253,7 @@ Study::Study(WithoutBaselineRun /*tag*/, std::shared_ptr<const Workload> whole, 
     }
 
     drawsTimelines_ = detail == Detail::Timeline || !isTooLongToDraw(*whole_, setup_);
-    report_ = studied_->report;
-    report_.notes.insert(report_.notes.end(), plan_->notes.begin(), plan_->notes.end());
-    report_.notes.insert(report_.notes.end(), setup_.fitted->notes.begin(), setup_.fitted->notes.end());
-    noteSamples(*plan_, followsLaws, report_);
+    report_ = gatherNotes(*studied_, *plan_, *setup_.fitted, model != nullptr);
 }
 
 Study::Study(std::shared_ptr<const Workload> whole, StudySetup setup, Detail detail, const Job& job)
@@ -391,39 +324,6 @@ std::optional<double> Study::modelError() const {
 
 std::optional<double> Study::speedupOf(Duration predicted) const {
     return ratio(baselineRun_, predicted);
-}
-
-std::optional<std::string> Study::whyNoEffect(ParameterId parameter, const Machine& machine, const Edits& edits) const {
-    using enum ParameterId;
-    const PlanContents& contents = plan_->contents;
-    if (studied_->profile && (parameter == CollectiveCombine || parameter == NetworkPoll ||
-                              describe(parameter).group == Subsystem::Network ||
-                              describe(parameter).group == Subsystem::Node || shapesNetwork(parameter)))
-        return "A profile keeps its time in MPI. This acts only on its tuning.";
-    if (describe(parameter).group == Subsystem::Cpu)
-        return contents.computes ? whyNodeHasNoEffect(parameter, machine) : "This workload has no compute.";
-    if (parameter == CollectiveCombine)
-        return reasonUnless(contents.combines, "This workload has no reductions.");
-    if (parameter == NetworkPoll)
-        return reasonUnless(contents.polls, "This workload has no loop that polls while it works.");
-    if (describe(parameter).isArithmeticFactor() && contents.kernels && edits.classes.empty())
-        return reasonUnless(kernelMix_.shareOf(parameter) > 0, "No kernel does arithmetic of this kind.");
-    if (const auto group = describe(parameter).group;
-        group == Subsystem::Gpu || group == Subsystem::Fpga || group == Subsystem::Transfer)
-        return whyDeviceHasNoEffect(parameter, *plan_, loopsUnder(edits).get(), machine);
-    if (contents.exchanges) {
-        const bool isInsideNode = machine[NodeRanks] > 1 && studied_->isRecorded();
-        if (parameter == (isInsideNode ? NodeBandwidth : NetworkBandwidth) ||
-            parameter == (isInsideNode ? NodeLatency : NetworkLatency) || (parameter == NodeRanks && window_))
-            return std::nullopt;
-        if (!contents.messages)
-            return "Transfers between GPUs with no known peers follow only their link's bandwidth and latency.";
-    }
-    if (!contents.messages && setup_.window && whole_->facts.messages + whole_->facts.collectives > 0)
-        return "No message lies wholly inside the studied window. Widen it.";
-    if (!contents.messages)
-        return "This workload sends no messages.";
-    return whyMessagesAreUnaffected(parameter, *plan_, machine);
 }
 
 } // namespace headroom
