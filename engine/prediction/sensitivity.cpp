@@ -1,5 +1,6 @@
 #include "engine/prediction/sensitivity.h"
 
+#include "engine/prediction/change_trials.h"
 #include "engine/prediction/network_effects.h"
 #include "engine/prediction/share_levers.h"
 #include "engine/simulation/plan.h"
@@ -167,10 +168,10 @@ std::vector<Sensitivity> rankSensitivities(const Study& study, const Scenario& s
         addEdit(edits, lever.kind, lever.text);
         if (edits == scenario.edits)
             continue;
-        const Run run = simulate(*study.planFor(edits, job), machine, {.detail = Detail::Times}, job);
+        const std::optional<Duration> time = timeOfTrial(study, *plan, edits, lever.kind, machine, job);
         const bool isGuess = shareChangesIn(edits) != shareChangesIn(scenario.edits);
-        if (!run.deadlock && run.time.count() > 0 && (!isGuess || *times[0] / run.time >= kLeastGainOfChange))
-            sensitivities.push_back({std::nullopt, lever, *times[0] / run.time, *times[0] / run.time});
+        if (time && time->count() > 0 && (!isGuess || *times[0] / *time >= kLeastGainOfChange))
+            sensitivities.push_back({std::nullopt, lever, *times[0] / *time, *times[0] / *time});
     }
     dropNeedlessBalance(sensitivities);
     std::ranges::stable_sort(sensitivities, std::greater{}, &Sensitivity::doubled);

@@ -149,8 +149,8 @@ std::vector<ShareChange> changesThatGain(const Study& study, const Job& job) {
         job.report(change.title, done++ / static_cast<double>(tried.size()));
         Edits edits;
         change.setIn(edits, 1);
-        const Run run = simulate(*study.planFor(edits, job.quiet()), study.baseline(), {}, job.quiet());
-        const double gain = run.deadlock ? 1 : study.speedupOf(run.time).value_or(1);
+        const auto time = timeOfTrial(study, *study.planFor({}), edits, change.kind, study.baseline(), job.quiet());
+        const double gain = time ? study.speedupOf(*time).value_or(1) : 1;
         // A named region says more than all work, which gains at least as much.
         if (gain >= kLeastGainOfChange)
             gains.emplace_back(change.kind == "balance" && change.pattern == kWholeProgram ? (1 + gain) / 2 : gain,
@@ -176,14 +176,22 @@ std::vector<std::string> callPatternsOf(const Workload& workload, std::string_vi
 Curve shareCurve(const Study& study, const Scenario& scenario, const ShareChange& change, const Job& job) {
     const Machine machine = study.machineFor(scenario);
     const int steps = study.workload().operations.size() > kManyOperations ? 4 : 10;
+    // One that is only suggested is not worth gigabytes.
+    const auto unchanged = change.shareIn(scenario.edits) ? nullptr : study.planFor(scenario.edits, job.quiet());
+    const auto timeUnder = [&](const Edits& edits) -> std::optional<Duration> {
+        if (unchanged)
+            return timeOfTrial(study, *unchanged, edits, change.kind, machine, job.quiet());
+        const Run run = simulate(*study.planFor(edits, job.quiet()), machine, {}, job.quiet());
+        return run.deadlock ? std::nullopt : std::optional(run.time);
+    };
     Curve curve;
     for (int step = 0; step <= steps; ++step) {
         const double share = static_cast<double>(step) / steps;
         job.report(change.title, static_cast<double>(step) / (steps + 1));
         Edits edits = scenario.edits;
         change.setIn(edits, step > 0 ? std::optional(share) : std::nullopt);
-        const Run run = simulate(*study.planFor(edits, job.quiet()), machine, {}, job.quiet());
-        curve.points.push_back({share, run.deadlock ? std::nullopt : study.speedupOf(run.time)});
+        const std::optional<Duration> time = timeUnder(edits);
+        curve.points.push_back({share, time ? study.speedupOf(*time) : std::nullopt});
     }
     return curve;
 }

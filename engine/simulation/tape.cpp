@@ -100,6 +100,14 @@ static Machine withChunkOf(const Tape::Part& part, const Machine& machine) {
     return machine.with(ParameterId::NetworkChunk, part.tape->anchor()[ParameterId::NetworkChunk]);
 }
 
+/// The parts' weighted `sum` on some machine, scaled as that at their anchor is to `time`.
+static Duration scaledSum(Duration sum, std::span<const Tape::Part> parts, Duration time) {
+    Duration atAnchor{};
+    for (const auto& [tape, weight] : parts)
+        atAnchor += weight * tape->timeAtAnchor();
+    return atAnchor > Duration() ? time * (sum / atAnchor) : sum;
+}
+
 std::vector<Duration> Tape::replay(std::span<const Machine> machines, const Job& job, unsigned threads) const {
     std::vector<Duration> times(machines.size());
     const auto replayPass = [&](std::size_t pass, const Job& own) {
@@ -117,15 +125,19 @@ std::vector<std::vector<Duration>> Tape::replayEachTapping(std::span<const Machi
     for (const Machine& machine : machines)
         requireAnchorsStructure(machine);
     std::vector<std::vector<Duration>> tapped(machines.size(), std::vector<Duration>(parts_.empty() ? 0 : 1));
-    if (parts_.empty())
+    if (parts_.empty()) {
         HWY_DYNAMIC_DISPATCH(replayLanes)(program_, machines, taps, tapped, job);
+        return tapped;
+    }
     std::vector<Machine> forParts;
-    for (const Machine& machine : parts_.empty() ? machines.first(0) : machines)
+    for (const Machine& machine : machines)
         forParts.push_back(withChunkOf(parts_.front(), machine));
     for (const auto& [tape, weight] : parts_)
         for (std::size_t lane = 0;
              const std::vector<Duration>& own : tape->replayEachTapping(forParts, {}, job.quiet()))
             tapped[lane++].back() += weight * own.back();
+    for (std::vector<Duration>& sum : tapped)
+        sum.back() = scaledSum(sum.back(), parts_, time_);
     return tapped;
 }
 
@@ -136,7 +148,7 @@ std::vector<Duration> Tape::replayTapping(const Machine& machine, std::span<cons
         Duration sum{};
         for (const auto& [tape, weight] : parts_)
             sum += weight * tape->replayTapping(withChunkOf(parts_.front(), machine), {}).back();
-        return {sum};
+        return {scaledSum(sum, parts_, time_)};
     }
     const Prices prices = pricesOn(machine);
     std::vector<double> slots(program_.slotCount);

@@ -67,7 +67,7 @@ public:
         std::shared_ptr<const Tape> tape;
         double weight = 1;
     };
-    /// The weighted sum of tapes with this anchor. It has no steps and no uses of its own.
+    /// The weighted sum of tapes with this anchor, scaled to `time` there. It has no steps and no uses of its own.
     Tape(const Machine& anchor, Duration time, std::vector<Part> parts)
         : anchor_(anchor), time_(time), parts_(std::move(parts)) {}
 

@@ -5,10 +5,9 @@
 #include "engine/workload/window.h"
 
 namespace headroom {
-namespace {
 
-/// Without a barrier, ranks may drift apart further than the sketch knows, and loops are placed for the whole run.
 bool actsWithinIterations(Edits edits) {
+    // Without a barrier, ranks may drift apart further than the sketch knows, and loops are placed for the whole run.
     edits.speeds.clear();
     edits.algorithms.clear();
     edits.balances.clear();
@@ -16,8 +15,6 @@ bool actsWithinIterations(Edits edits) {
     edits.merges.clear();
     return edits == Edits();
 }
-
-} // namespace
 
 std::shared_ptr<const LongRun> LongRun::of(std::shared_ptr<const Workload> workload, const Job& job,
                                            const SamplingSizes& sizes) {

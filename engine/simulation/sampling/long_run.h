@@ -7,6 +7,9 @@ namespace headroom {
 
 struct Plan;
 
+/// Whether a run under these edits can be sampled.
+bool actsWithinIterations(Edits edits);
+
 /// A long host workload, cut into blocks and sketched, whose plans are weighted samples of its iterations.
 class LongRun : public std::enable_shared_from_this<LongRun> {
 public:

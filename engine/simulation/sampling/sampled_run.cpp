@@ -6,14 +6,8 @@
 #include "engine/simulation/simulator.h"
 #include "engine/simulation/tape.h"
 
-#include <cmath>
-
 namespace headroom {
 namespace {
-
-/// The standard errors that bound a total's, and that the probe may lie off by chance.
-constexpr double kErrorsInBound = 3;
-constexpr double kErrorsByChance = 2;
 
 /// Another thread may hold it for seconds.
 std::unique_lock<std::timed_mutex> lockUnlessStopped(std::timed_mutex& mutex, const Job& job) {
@@ -47,29 +41,6 @@ void addTo(PlanContents& sum, const PlanContents& part, double weight) {
     sum.messageBytes += weight * part.messageBytes;
 }
 
-void addTo(Run& sum, const Run& part, double weight) {
-    sum.time += weight * part.time;
-    sum.foldingError += weight * part.foldingError;
-    for (std::size_t rank = 0; rank < part.rankEnds.size(); ++rank)
-        sum.rankEnds[rank] += weight * part.rankEnds[rank];
-    for (std::size_t link = 0; link < sum.traffic.size(); ++link) {
-        sum.traffic[link].messages += weight * part.traffic[link].messages;
-        sum.traffic[link].bytes += weight * part.traffic[link].bytes;
-    }
-    for (const auto split : {&Run::split, &Run::criticalPath})
-        for (std::size_t activity = 0; activity < kActivityCount; ++activity)
-            (sum.*split).byActivity[activity] += weight * (part.*split).byActivity[activity];
-}
-
-/// A difference can leave a small part below 0.
-void makePositive(TimeSplit& split, Duration total) {
-    for (Duration& part : split.byActivity)
-        part = std::max(part, Duration());
-    if (const Duration sum = split.total(); sum > Duration())
-        for (Duration& part : split.byActivity)
-            part *= total / sum;
-}
-
 /// The ranks that share the work of each balancing.
 std::vector<std::vector<bool>> sharersIn(const Workload& workload, const Edits& edits) {
     std::vector<std::vector<bool>> sharers;
@@ -78,7 +49,54 @@ std::vector<std::vector<bool>> sharersIn(const Workload& workload, const Edits& 
     return sharers;
 }
 
+std::size_t runCountOf(const Sample& sample) {
+    return 2 * sample.windows.size() + 2;
+}
+
+/// A window would choose smaller chunks than the whole run does.
+Machine withChunkOf(const Plan& whole, const Machine& machine) {
+    const Placement placement(whole, machine);
+    return movesChunks(machine) ? machine.with(ParameterId::NetworkChunk, static_cast<double>(placement.chunk()))
+                                : machine;
+}
+
 } // namespace
+
+/// Makes the plans of samples' runs under some edits. Threads can share it.
+class SampledRun::Lowerer {
+public:
+    Lowerer(const SampledRun& owner, Edits edits) : owner_(owner), edits_(std::move(edits)) {
+        edits_.speeds.clear();
+        sharers_ = sharersIn(*owner.run_->workload(), edits_);
+    }
+
+    /// Whether the edits have done in every window what they do in the whole run.
+    bool isAlike() const { return isAlike_; }
+
+    /// Null for a run of no blocks.
+    std::shared_ptr<const Plan> planOf(const Sample& sample, std::size_t run, const Job& job) {
+        const SampleWindow& window = run / 2 < sample.windows.size() ? sample.windows[run / 2] : sample.probe;
+        const BlockRange range = run % 2 == 0 ? window.all() : window.before();
+        if (range.first == range.end || !isAlike_)
+            return nullptr;
+        const auto part = std::make_shared<const Workload>(
+            excerptOf(owner_.run_->blocks(), {&range, 1}, owner_.speeds_ ? &*owner_.speeds_ : nullptr));
+        try {
+            auto plan = lowerWithin(owner_.mostFoldingError_, part, edits_, job, owner_.recordedOn_);
+            if (sharersIn(*part, edits_) == sharers_)
+                return plan;
+        } catch (const UsageError&) { // NOLINT(bugprone-empty-catch): it may still select something in the whole run
+        }
+        isAlike_ = false;
+        return nullptr;
+    }
+
+private:
+    const SampledRun& owner_;
+    Edits edits_;
+    std::vector<std::vector<bool>> sharers_;
+    std::atomic<bool> isAlike_ = true;
+};
 
 SampledRun::SampledRun(std::shared_ptr<const LongRun> run, Edits edits, Machine recordedOn, double mostFoldingError,
                        const Job& job)
@@ -92,36 +110,17 @@ SampledRun::SampledRun(std::shared_ptr<const LongRun> run, Edits edits, Machine 
 
 std::optional<SampledRun::Level> SampledRun::lowered(Sample sample, const Job& job) const {
     Level level{std::move(sample)};
-    level.plans.resize(2 * level.sample.windows.size() + 2);
-    Edits others = edits_;
-    others.speeds.clear();
-    const auto sharers = sharersIn(*run_->workload(), others);
-    std::atomic<bool> isAlike = true;
-    forEachPart(level.plans.size(), "Preparing", job, [&](std::size_t index) {
-        const auto& windows = level.sample.windows;
-        const SampleWindow& window = index / 2 < windows.size() ? windows[index / 2] : level.sample.probe;
-        const BlockRange range = index % 2 == 0 ? window.all() : window.before();
-        if (range.first == range.end || !isAlike)
-            return;
-        const auto part =
-            std::make_shared<const Workload>(excerptOf(run_->blocks(), {&range, 1}, speeds_ ? &*speeds_ : nullptr));
-        try {
-            level.plans[index] = lowerWithin(mostFoldingError_, part, others, job.quiet(), recordedOn_);
-            if (sharersIn(*part, others) != sharers)
-                isAlike = false;
-        } catch (const UsageError&) {
-            // An edit that selects nothing here may still do so in the whole run.
-            isAlike = false;
-        }
-    });
-    return isAlike ? std::optional(std::move(level)) : std::nullopt;
+    level.plans.resize(runCountOf(level.sample));
+    Lowerer lowerer(*this, edits_);
+    forEachPart(level.plans.size(), "Preparing", job,
+                [&](std::size_t index) { level.plans[index] = lowerer.planOf(level.sample, index, job.quiet()); });
+    return lowerer.isAlike() ? std::optional(std::move(level)) : std::nullopt;
 }
 
 const SampledRun::Level* SampledRun::level(std::size_t number, const Job& job) const {
     const auto lock = lockUnlessStopped(levelsMutex_, job);
     if (number == levels_.size()) {
-        const Sampler& sampler = ownSampler_ ? *ownSampler_ : run_->sampler();
-        std::optional<Sample> sample = sampler.draw(number > 0 ? &levels_.back()->sample : nullptr, job);
+        std::optional<Sample> sample = sampler().draw(number > 0 ? &levels_.back()->sample : nullptr, job);
         levels_.push_back(sample ? lowered(std::move(*sample), job) : std::nullopt);
     }
     return levels_[number] ? &*levels_[number] : nullptr;
@@ -134,83 +133,86 @@ std::optional<PlanContents> SampledRun::contents(const Job& job) const {
     PlanContents contents;
     for (std::size_t index = 0; index < 2 * first->sample.windows.size(); ++index)
         if (first->plans[index])
-            addTo(contents, first->plans[index]->contents, first->weightOf(index));
+            addTo(contents, first->plans[index]->contents, first->sample.weights.front().ofRun(index));
     return contents;
 }
 
-double SampledRun::sampledTasks() const {
-    double tasks = 0;
-    for (const std::shared_ptr<const Plan>& plan : level(0, {})->plans)
-        tasks += plan ? plan->size() : 0;
-    return tasks;
+bool SampledRun::isSure(const RunEstimate& estimate) const {
+    const Run& run = estimate.run;
+    // Only the windows' folded calls may take what a plan allows beyond the usual.
+    return estimate.samplingError <= kMostError * run.time &&
+           run.foldingError <= (kMostError + (mostFoldingError_ - kMostFoldingError)) * run.time;
 }
 
-std::optional<Run> SampledRun::estimate(const Level& level, const Placement& placement, const Machine& machine,
-                                        RunOptions options, const Job& job) const {
-    const Sample& sample = level.sample;
-    const std::size_t weighted = 2 * sample.windows.size();
-    std::vector<Run> runs(level.plans.size());
-    // A window would choose smaller chunks than the whole run does.
-    const Machine own = movesChunks(machine)
-                            ? machine.with(ParameterId::NetworkChunk, static_cast<double>(placement.chunk()))
-                            : machine;
-    forEachPart(runs.size(), "Simulating", job, [&](std::size_t index) {
-        if (level.plans[index])
-            runs[index] =
-                headroom::simulate(*level.plans[index], own, index < weighted ? options : RunOptions(), job.quiet());
-    });
+std::optional<RunEstimate> SampledRun::estimate(const Sample& sample, std::span<const Run> runs, const Machine& machine,
+                                                const std::optional<RunEstimate>& before) const {
     if (std::ranges::any_of(runs, [](const Run& run) { return run.deadlock.has_value(); }))
         return std::nullopt;
-
-    Run sum{.rankEnds = std::vector<Duration>(runs.front().rankEnds.size())};
-    std::vector<double> times;
-    std::vector<Tape::Part> tapes;
-    for (std::size_t index = 0; index < weighted; ++index) {
-        addTo(sum, runs[index], level.weightOf(index));
-        if (index % 2 == 0)
-            times.push_back((runs[index].time - runs[index + 1].time).count());
-        if (runs[index].tape)
-            tapes.push_back({runs[index].tape, level.weightOf(index)});
+    std::optional<RunEstimate> found;
+    for (const SampleWeights& weights : sample.weights) {
+        RunEstimate next = estimateRun(sample, weights, runs, machine, before ? before->doubts : SampleDoubts());
+        if (isSure(next))
+            return next;
+        if (!found || next.samplingError < found->samplingError)
+            found = std::move(next);
     }
-
-    const survey::Estimator::Errors errors = sample.estimator.errors(times);
-    const double expected = sample.estimator.predict(sample.probeFeatures, times);
-    const double surprise = std::abs((runs[weighted].time - runs[weighted + 1].time).count() - expected) -
-                            kErrorsByChance * errors.ofUnit * std::sqrt(sample.probeLength);
-    // Where now one rank and now another is the slowest, each has time in hand that no window knows of.
-    const Duration inHand = sum.time - std::ranges::max(sum.rankEnds);
-    const Duration bias = std::max(
-        {sample.bias * sum.time, inHand, surprise > 0 ? surprise / std::abs(expected) * sum.time : Duration()});
-    const Duration ofSamples = kErrorsInBound * Duration(errors.ofTotal) + bias;
-    sum.foldingError = abs(sum.foldingError) + ofSamples;
-    // Only the windows' folded calls may take what a plan allows beyond the usual.
-    if (!(ofSamples <= kMostError * sum.time &&
-          sum.foldingError <= (kMostError + (mostFoldingError_ - kMostFoldingError)) * sum.time))
-        return std::nullopt;
-
-    const Run& last = runs[weighted - 2];
-    std::ranges::transform(last.rankEnds, sum.rankEnds.begin(),
-                           [&](Duration end) { return sum.time - (last.time - end); });
-    makePositive(sum.split, sum.time);
-    makePositive(sum.criticalPath, sum.time);
-    if (options.recordTape)
-        sum.tape = std::make_shared<const Tape>(machine, sum.time, std::move(tapes));
-    return sum;
+    return found;
 }
 
 Run SampledRun::simulate(const Plan& plan, const Machine& machine, RunOptions options, const Job& job) const {
-    const Placement placement(plan, machine);
-    std::optional<Run> run;
-    RunOptions ofParts = options;
-    ofParts.detail = std::min(options.detail, Detail::Summary);
-    if (options.folds && machine[ParameterId::NetworkEagerLimit] >= run_->sampler().safeEagerLimit())
-        for (std::size_t number = 0; !run && level(number, job) != nullptr; ++number)
-            run = estimate(*level(number, job), placement, machine, ofParts, job);
-    if (!run)
-        return headroom::simulate(*whole(job), machine, options, job);
-    if (options.detail == Detail::Timeline)
-        run->timeline = headroom::simulate(*whole(job), machine, {Detail::Timeline}, job).timeline;
-    return *run;
+    const Machine own = withChunkOf(plan, machine);
+    RunOptions ofWindows = options;
+    ofWindows.detail = std::min(options.detail, Detail::Summary);
+    const bool maySample = options.folds && machine[ParameterId::NetworkEagerLimit] >= run_->sampler().safeEagerLimit();
+    std::optional<RunEstimate> found;
+    for (std::size_t number = 0; const Level* next = maySample ? level(number, job) : nullptr; ++number) {
+        std::vector<Run> runs(next->plans.size());
+        forEachPart(runs.size(), "Simulating", job, [&](std::size_t index) {
+            const bool isProbe = index + 2 >= runs.size();
+            if (next->plans[index])
+                runs[index] =
+                    headroom::simulate(*next->plans[index], own, isProbe ? RunOptions() : ofWindows, job.quiet());
+        });
+        found = estimate(next->sample, runs, machine, found);
+        if (found && isSure(*found)) {
+            if (options.detail == Detail::Timeline)
+                found->run.timeline = headroom::simulate(*whole(job), machine, {Detail::Timeline}, job).timeline;
+            return std::move(found->run);
+        }
+    }
+    // A tape of the whole would take gigabytes, and only says how the time changes from here.
+    const std::shared_ptr<const Tape> ofSamples = found ? found->run.tape : nullptr;
+    options.recordTape = options.recordTape && !ofSamples;
+    Run run = headroom::simulate(*whole(job), machine, options, job);
+    if (ofSamples && !run.deadlock)
+        run.tape = std::make_shared<const Tape>(machine, run.time, std::vector<Tape::Part>{{ofSamples}});
+    return run;
+}
+
+std::optional<Duration> SampledRun::timeUnder(const Edits& edits, const Plan& plan, const Machine& machine,
+                                              const Job& job) const {
+    if (!actsWithinIterations(edits) || machine[ParameterId::NetworkEagerLimit] < run_->sampler().safeEagerLimit())
+        return std::nullopt;
+    const Machine own = withChunkOf(plan, machine);
+    Lowerer lowerer(*this, edits);
+    std::optional<RunEstimate> found;
+    // Other work waits for a trial, and a third sample is most of the run.
+    constexpr int kMostSamples = 2;
+    std::optional sample = level(0, job)->sample;
+    for (int tried = 1; sample; sample = tried++ < kMostSamples ? sampler().draw(&*sample, job) : std::nullopt) {
+        std::vector<Run> runs(runCountOf(*sample));
+        for (std::size_t index = 0; index < runs.size(); ++index) {
+            job.report("Simulating", static_cast<double>(index) / static_cast<double>(runs.size()));
+            if (const auto part = lowerer.planOf(*sample, index, job.quiet()))
+                runs[index] = headroom::simulate(*part, own, {}, job.quiet());
+        }
+        found = lowerer.isAlike() ? estimate(*sample, runs, machine, found) : std::nullopt;
+        if (!found)
+            break;
+        if (isSure(*found))
+            return found->run.time;
+    }
+    return std::nullopt;
 }
 
 std::shared_ptr<const Plan> SampledRun::whole(const Job& job) const {

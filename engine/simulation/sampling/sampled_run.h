@@ -1,15 +1,13 @@
 #pragma once
 
 #include "engine/simulation/plan.h"
-#include "engine/simulation/run.h"
+#include "engine/simulation/sampling/estimate.h"
 #include "engine/simulation/sampling/long_run.h"
 
 #include <deque>
 #include <mutex>
 
 namespace headroom {
-
-class Placement;
 
 /// What stands behind the plan of a long run: ever larger samples of it, and last the whole. Each is lowered when a
 /// machine first needs it. Threads can share it.
@@ -28,8 +26,11 @@ public:
     Run simulate(const Plan& plan, const Machine& machine, RunOptions options, const Job& job) const;
     /// With all tasks.
     std::shared_ptr<const Plan> whole(const Job& job) const;
-    /// Those that an answer from the first sample simulates.
-    double sampledTasks() const;
+    /// The time under `edits`, which have the same speeds, from samples alone. It takes one core, and holds one window.
+    /// Absent where none can stand for that run, and where it deadlocks.
+    std::optional<Duration> timeUnder(const Edits& edits, const Plan& plan, const Machine& machine,
+                                      const Job& job) const;
+    const LongRun& run() const { return *run_; }
 
 private:
     /// A sample made ready to run.
@@ -37,18 +38,19 @@ private:
         Sample sample;
         /// Two for each window and for the probe: with its warm-up, and that alone, which may be null.
         std::vector<std::shared_ptr<const Plan>> plans;
-
-        double weightOf(std::size_t plan) const {
-            return (plan % 2 == 0 ? 1 : -1) * sample.estimator.weights()[plan / 2];
-        }
     };
 
+    class Lowerer;
+
+    const Sampler& sampler() const { return ownSampler_ ? *ownSampler_ : run_->sampler(); }
     /// Null past the last.
     const Level* level(std::size_t number, const Job& job) const;
     std::optional<Level> lowered(Sample sample, const Job& job) const;
-    /// Absent where its error may be too large.
-    std::optional<Run> estimate(const Level& level, const Placement& placement, const Machine& machine,
-                                RunOptions options, const Job& job) const;
+    /// By the first of the sample's weights that is sure, or else by the best. Absent after a deadlock.
+    /// `before` is that of the sample before it.
+    std::optional<RunEstimate> estimate(const Sample& sample, std::span<const Run> runs, const Machine& machine,
+                                        const std::optional<RunEstimate>& before) const;
+    bool isSure(const RunEstimate& estimate) const;
 
     std::shared_ptr<const LongRun> run_;
     Edits edits_;

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -25,11 +26,22 @@ constexpr double kMostLagError = 0.01;
 constexpr double kMostMiss = 0.01;
 /// How much a window's place in the run counts as a feature, which spreads the windows over it.
 constexpr double kWeightOfPlace = 0.1;
+/// How much the features of the stretch before a window count when the windows are drawn.
+constexpr double kWeightOfPast = 0.5;
+
+/// Midway between the last rank and the mean. It is taken where it leaves at most this share of the sketch's error.
+constexpr double kSkewDiscount = 0.5;
+constexpr double kMostErrorLeft = 0.8;
+
+Sketch::Ends difference(Sketch::Ends later, const Sketch::Ends& earlier) {
+    std::ranges::transform(later, earlier, later.begin(), std::minus());
+    return later;
+}
 
 } // namespace
 
 Sampler::Sampler(const Blocks& blocks, const AppliedEdits* speeds, const SamplingSizes& sizes, const Job& job)
-    : blocks_(blocks), speeds_(speeds), sizes_(sizes), times_(1), amounts_(1) {
+    : blocks_(blocks), speeds_(speeds), sizes_(sizes), times_(1), amounts_(1), skews_(1) {
     Sketch sketch(blocks, speeds);
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         job.report("Comparing the iterations", static_cast<double>(block) / static_cast<double>(blocks.size()));
@@ -43,16 +55,21 @@ Sampler::Sampler(const Blocks& blocks, const AppliedEdits* speeds, const Samplin
         std::ranges::transform(*amounts, amounts_.back(), amounts->begin(), std::plus());
         amounts_.push_back(*amounts);
         times_.push_back(sketch.end());
+        skews_.push_back(block + 1 < blocks.size() ? sketch.skew() : Sketch::Ends());
     }
     laneEnds_ = sketch.laneEnds();
     if (blocks.size() > 0)
         safeEagerLimit_ = sketch.safeEagerLimit();
 }
 
-Sketch::Ends Sampler::timeOf(BlockRange range) const {
-    Sketch::Ends time{};
-    std::ranges::transform(times_[range.end], times_[range.first], time.begin(), std::minus());
-    return time;
+Sketch::Ends Sampler::Advance::discounted(double share) const {
+    Sketch::Ends left{};
+    std::ranges::transform(time, skew, left.begin(), [&](double all, double part) { return all - share * part; });
+    return left;
+}
+
+Sampler::Advance Sampler::advanceOver(BlockRange range) const {
+    return {difference(times_[range.end], times_[range.first]), difference(skews_[range.end], skews_[range.first])};
 }
 
 survey::Features Sampler::featuresOf(BlockRange range, const Sketch::Ends& time, std::size_t units) const {
@@ -74,15 +91,15 @@ survey::Features Sampler::featuresOf(BlockRange range, const Sketch::Ends& time,
 
 Sampler::Measured Sampler::measure(const SampleWindow& window) const {
     Sketch sketch(blocks_, speeds_);
-    Sketch::Ends warmUp{};
+    Advance warmUp;
     for (std::size_t block = window.warmUp; block < window.measured.end; ++block) {
         if (block == window.measured.first)
-            warmUp = sketch.end();
+            warmUp = {sketch.end(), sketch.skew()};
         sketch.run(block);
     }
-    Measured measured;
-    std::ranges::transform(sketch.end(), warmUp, measured.time.begin(), std::minus());
     const bool isLast = window.measured.end == blocks_.size();
+    Measured measured{
+        {difference(sketch.end(), warmUp.time), difference(isLast ? Sketch::Ends() : sketch.skew(), warmUp.skew)}};
     measured.couples = isLast || window.measured.first == 0 || couplesAllRanks(blocks_, window.all());
     for (LaneId lane = 0; lane < laneEnds_.size() && isLast; ++lane)
         for (std::size_t machine = 0; machine < Sketch::kMachines; ++machine)
@@ -92,6 +109,29 @@ Sampler::Measured Sampler::measure(const SampleWindow& window) const {
                     std::max(measured.lagError, std::abs(total - laneEnds_[lane][machine] - lag) / total);
             }
     return measured;
+}
+
+Sampler::Weighing Sampler::weigh(const Sample& sample, std::span<const survey::Pick> picks,
+                                 std::span<const Measured> measured, std::size_t units, double skewDiscount) const {
+    Sketch::Ends biases{};
+    Sketch::Ends variances{};
+    std::vector<survey::Features> features;
+    for (std::size_t index = 0; index < picks.size(); ++index) {
+        const BlockRange range = sample.windows[index].measured;
+        const Sketch::Ends time = measured[index].advance.discounted(skewDiscount);
+        const Sketch::Ends truth = advanceOver(range).discounted(skewDiscount);
+        for (std::size_t machine = 0; machine < biases.size(); ++machine) {
+            const double total = times_.back()[machine];
+            const double off = total > 0 ? picks[index].weight * (time[machine] - truth[machine]) / total : 0;
+            biases[machine] += off;
+            variances[machine] += off * off;
+        }
+        features.push_back(featuresOf(range, time, units));
+    }
+    return {{skewDiscount, survey::Estimator(picks, features, featuresOf({0, blocks_.size()}, times_.back(), units)),
+             std::max(std::ranges::max(biases), -std::ranges::min(biases)),
+             featuresOf(sample.probe.measured, measured.back().advance.discounted(skewDiscount), units)},
+            std::sqrt(std::ranges::max(variances))};
 }
 
 Sampler::Verdict Sampler::tryWith(std::size_t warmUp, std::size_t length, std::size_t count,
@@ -104,7 +144,12 @@ Sampler::Verdict Sampler::tryWith(std::size_t warmUp, std::size_t length, std::s
     };
     std::vector<survey::Features> features;
     for (std::size_t unit = 0; unit < units; ++unit)
-        features.push_back(featuresOf(rangeOf(unit, unit + 1), timeOf(rangeOf(unit, unit + 1)), units));
+        features.push_back(featuresOf(rangeOf(unit, unit + 1), advanceOver(rangeOf(unit, unit + 1)).time, units));
+    // What follows a stall or a checkpoint may bear its cost on a real machine, though not in the sketch.
+    const std::size_t width = features.front().size();
+    for (std::size_t unit = 0; unit < units; ++unit)
+        for (std::size_t feature = 0; feature < width; ++feature)
+            features[unit].push_back(kWeightOfPast * features[std::max<std::size_t>(unit, 1) - 1][feature]);
     const std::vector<survey::Pick> picks = survey::pick(features, count);
 
     const std::size_t half = std::max(kShortestProbe * warmUp / length, count / 5);
@@ -124,35 +169,21 @@ Sampler::Verdict Sampler::tryWith(std::size_t warmUp, std::size_t length, std::s
         job.throwIfStopped();
         measured[index] = measure(index < windows.size() ? windows[index] : probe);
     });
-    Sketch::Ends biases{};
-    Sketch::Ends variances{};
-    features.clear();
-    for (std::size_t index = 0; index < windows.size(); ++index) {
-        const Sketch::Ends truth = timeOf(windows[index].measured);
-        for (std::size_t machine = 0; machine < biases.size(); ++machine) {
-            const double total = times_.back()[machine];
-            const double off =
-                total > 0 ? picks[index].weight * (measured[index].time[machine] - truth[machine]) / total : 0;
-            biases[machine] += off;
-            variances[machine] += off * off;
-        }
-        features.push_back(featuresOf(windows[index].measured, measured[index].time, units));
-    }
-    const double bias = std::max(std::ranges::max(biases), -std::ranges::min(biases));
-    if (bias > kMostBias || !std::ranges::all_of(measured, &Measured::couples) ||
+    Sample drawn{.windows = std::move(windows), .probe = probe, .probeLength = static_cast<double>(half)};
+    const Weighing plain = weigh(drawn, picks, measured, units, 0);
+    const Weighing midway = weigh(drawn, picks, measured, units, kSkewDiscount);
+    const bool discounts = midway.weights.bias + midway.noise < kMostErrorLeft * (plain.weights.bias + plain.noise);
+    const Weighing& best = discounts ? midway : plain;
+    if (best.weights.bias > kMostBias || !std::ranges::all_of(measured, &Measured::couples) ||
         std::ranges::max(measured, {}, &Measured::lagError).lagError > kMostLagError)
         return Verdict::TooShort;
-
-    survey::Estimator estimator(picks, features, featuresOf(rangeOf(0, units), times_.back(), units));
-    if (!(estimator.miss() <= kMostMiss))
+    if (!(std::max(best.weights.estimator.miss(), plain.weights.estimator.miss()) <= kMostMiss))
         return Verdict::TooFew;
-    sample = Sample{std::move(windows),
-                    std::move(estimator),
-                    bias,
-                    probe,
-                    featuresOf(probe.measured, measured.back().time, units),
-                    static_cast<double>(half)};
-    return std::sqrt(std::ranges::max(variances)) > kMostNoise ? Verdict::Noisy : Verdict::Sound;
+    if (discounts)
+        drawn.weights.push_back(midway.weights);
+    drawn.weights.push_back(plain.weights);
+    sample = std::move(drawn);
+    return best.noise > kMostNoise ? Verdict::Noisy : Verdict::Sound;
 }
 
 std::optional<Sample> Sampler::draw(const Sample* before, const Job& job) const {
@@ -170,7 +201,8 @@ std::optional<Sample> Sampler::draw(const Sample* before, const Job& job) const 
         least = isLong() ? 3 * before->windows.size() / 2 : std::max(before->windows.size() - 2, kFewestWindows);
         (isLong() ? warmUp : length) *= 2;
     }
-    for (;;) {
+    // Fewer windows with the longer warm-up are still worth a try before the whole run.
+    for (bool mayThin = before != nullptr;;) {
         const double each = tasksPerBlock * static_cast<double>(length + 2 * warmUp);
         const std::size_t count =
             std::max(least, std::min(static_cast<std::size_t>(sizes_.firstSample / each), kMostFirstWindows));
@@ -182,6 +214,9 @@ std::optional<Sample> Sampler::draw(const Sample* before, const Job& job) const 
             least = 3 * count / 2;
         } else if (verdict == Verdict::Noisy && !isLong()) {
             length *= 2;
+        } else if (verdict == Verdict::TooCostly && !sample && least > kFewestWindows &&
+                   std::exchange(mayThin, false)) {
+            least = kFewestWindows;
         } else {
             return sample;
         }

@@ -24,17 +24,30 @@ struct SampleWindow {
     BlockRange before() const { return {warmUp, measured.first}; }
 };
 
+/// One way to make the whole run's time of its windows' times.
+struct SampleWeights {
+    /// A window's ranks start in step, and drift apart for longer than any warm-up. Meanwhile the last rank's pace is
+    /// slower than in the whole run, and their mean pace quicker. So this share of the growth of their skew is left
+    /// out.
+    double skewDiscount = 0;
+    survey::Estimator estimator;
+    /// What too short a warm-up made of the sketch's time, as a share.
+    double bias = 0;
+    survey::Features probeFeatures;
+
+    /// Each window has two runs: with its warm-up, and that alone.
+    double ofRun(std::size_t run) const { return (run % 2 == 0 ? 1 : -1) * estimator.weights()[run / 2]; }
+};
+
 /// The windows that stand for a whole run, on any machine.
 struct Sample {
     /// In the order of the run, with its start and its end among them.
     std::vector<SampleWindow> windows;
-    survey::Estimator estimator;
-    /// What too short a warm-up made of the sketch's time, as a share.
-    double bias = 0;
+    /// From the one that suits the sketch best. The last has no discount.
+    std::vector<SampleWeights> weights;
     /// A window with a far longer warm-up. It has no weight, and tells whether a machine remembers more than the
     /// sketch does.
     SampleWindow probe;
-    survey::Features probeFeatures;
     /// Its length over that of the others.
     double probeLength = 1;
 };
@@ -55,16 +68,32 @@ public:
     std::vector<BlockRange> spread() const;
 
 private:
-    struct Measured {
+    /// How the sketch moves on over some blocks.
+    struct Advance {
         Sketch::Ends time{};
+        Sketch::Ends skew{};
+
+        Sketch::Ends discounted(double share) const;
+    };
+    struct Measured {
+        Advance advance;
         /// By how much it misjudges when any lane ends, if it is the run's last.
         double lagError = 0;
         bool couples = true;
     };
 
     survey::Features featuresOf(BlockRange range, const Sketch::Ends& time, std::size_t units) const;
-    Sketch::Ends timeOf(BlockRange range) const;
+    Advance advanceOver(BlockRange range) const;
     Measured measure(const SampleWindow& window) const;
+
+    struct Weighing {
+        SampleWeights weights;
+        /// The standard error that the windows' edges give the sketch's time, as a share.
+        double noise = 0;
+    };
+    /// `measured` has the probe last.
+    Weighing weigh(const Sample& sample, std::span<const survey::Pick> picks, std::span<const Measured> measured,
+                   std::size_t units, double skewDiscount) const;
 
     enum class Verdict : std::uint8_t { Sound, Noisy, TooFew, TooShort, TooCostly };
     /// In blocks. Sets `sample` if it is sound, or only noisy.
@@ -77,6 +106,8 @@ private:
     /// Summed up to each block, and to the end. Empty where the sketch did not finish.
     std::vector<Sketch::Ends> times_;
     std::vector<Sketch::Amounts> amounts_;
+    /// Before each block, and none at the end, where only the last rank counts.
+    std::vector<Sketch::Ends> skews_;
     std::vector<Sketch::Ends> laneEnds_;
     double safeEagerLimit_ = std::numeric_limits<double>::infinity();
 };

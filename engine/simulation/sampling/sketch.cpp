@@ -30,6 +30,7 @@ std::optional<Sketch::Amounts> Sketch::run(std::size_t block) {
         clocks_[lane] = {time, time, time, time};
     }
     nodes_.resize(count);
+    deliveries_.resize(count);
     arrivals_.assign(workload_.collectives.empty() ? 0 : count, 0);
     blockedSends_.clear();
     finished_ = 0;
@@ -56,6 +57,19 @@ std::optional<Sketch::Amounts> Sketch::run(std::size_t block) {
         }
     }
     return finished_ == count ? std::optional(amounts) : std::nullopt;
+}
+
+Sketch::Ends Sketch::skew() const {
+    std::vector<Ends> rankEnds(workload_.ranks);
+    for (LaneId lane = 0; lane < laneEnds_.size(); ++lane) {
+        Ends& own = rankEnds[workload_.lanes[lane].rank];
+        std::ranges::transform(own, laneEnds_[lane], own.begin(), std::ranges::max);
+    }
+    Ends skew{};
+    for (const Ends& own : rankEnds)
+        for (std::size_t machine = 0; machine < kMachines; ++machine)
+            skew[machine] += (end_[machine] - own[machine]) / workload_.ranks;
+    return skew;
 }
 
 inline Sketch::Index Sketch::indexOf(OperationId id) const {
@@ -146,13 +160,18 @@ inline void Sketch::start(Index index) {
     } else if (node.kind == Send) {
         lane.outgoing = latest(node.time, lane.outgoing) + perMessage_ / 2 + node.amount * perByte_;
         Node& other = nodes_[node.partner];
-        other.time = latest(other.time, lane.outgoing + perMessage_ / 2);
+        deliveries_[node.partner] = lane.outgoing + perMessage_ / 2;
+        if (other.kind != Receive)
+            other.time = latest(other.time, deliveries_[node.partner]);
         other.isMatched = true;
         if (other.hasStarted && other.kind == Receive)
             receive(node.partner);
         if (!node.isMatched && node.mode != SendMode::Buffered)
             return blockedSends_.push_back(index);
     } else if (node.kind == Receive) {
+        // In the lane's own order. That of the messages follows the ranks' numbers here, and would slow the first ones.
+        lane.incoming = node.time =
+            latest(node.time, lane.incoming) + perMessage_ / 2 + nodes_[node.partner].amount * perByte_;
         post(index);
         if (node.isMatched)
             receive(index);
@@ -176,9 +195,7 @@ inline void Sketch::post(Index receive) {
 }
 
 inline void Sketch::receive(Index index) {
-    Node& node = nodes_[index];
-    Times& port = clocks_[node.lane].incoming;
-    port = node.time = latest(node.time, port + perMessage_ / 2 + nodes_[node.partner].amount * perByte_);
+    nodes_[index].time = latest(nodes_[index].time, deliveries_[index]);
     finish(index);
 }
 

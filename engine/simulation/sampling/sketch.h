@@ -25,6 +25,8 @@ public:
 
     const std::vector<Ends>& laneEnds() const { return laneEnds_; }
     const Ends& end() const { return end_; }
+    /// By how much that lies after the mean of the ranks' ends.
+    Ends skew() const;
     /// The blocks so far cannot deadlock on a machine with this eager limit or more.
     double safeEagerLimit() const { return safeEagerLimit_; }
 
@@ -90,6 +92,8 @@ private:
     std::span<const LanePlace> to_;
     std::vector<Index> firstIndices_;
     std::vector<Node> nodes_;
+    /// When each Receive's message is there. It may be known before the Receive starts.
+    std::vector<Times> deliveries_;
     std::vector<Edge> edges_;
     std::vector<LaneClocks> clocks_;
     std::vector<Index> ready_;

@@ -14,12 +14,16 @@ namespace {
 constexpr double kSlightSpread = 0.003;
 /// A stratum of no more units is taken whole.
 constexpr std::size_t kFewUnits = 4;
+/// Units with so many times the usual amount of a feature are stalls or checkpoints. Each takes a time of its own, and
+/// two that agree say little of the rest.
+constexpr double kHeavy = 3;
 
 struct Stratum {
     std::vector<std::size_t> units;
     /// That which varies most, and what it adds to the total's variance.
     std::size_t feature = 0;
     double variance = 0;
+    bool isHeavy = false;
 };
 
 /// Of the total that two of `count` values stand for, up to a factor.
@@ -36,6 +40,7 @@ Stratum stratumOf(std::span<const Features> features, std::span<const std::size_
             sum += features[unit][feature];
             squares += features[unit][feature] * features[unit][feature];
         }
+        stratum.isHeavy |= sum > kHeavy * static_cast<double>(units.size());
         if (const double variance = varianceOf(static_cast<double>(units.size()), sum, squares);
             variance > stratum.variance) {
             stratum.feature = feature;
@@ -91,11 +96,13 @@ std::vector<Pick> pick(std::span<const Features> units, std::size_t count) {
     for (Stratum& stratum : strata) {
         std::ranges::sort(stratum.units);
         const std::span all(stratum.units);
-        if (all.size() <= kFewUnits)
-            std::ranges::transform(all, std::back_inserter(picks), [](std::size_t unit) { return Pick{unit}; });
-        else
-            for (const std::span half : {all.first(all.size() / 2), all.subspan(all.size() / 2)})
-                picks.push_back({half[random() % half.size()], static_cast<double>(half.size())});
+        const std::size_t usual = stratum.isHeavy ? 4 : 2;
+        const std::size_t parts = all.size() <= usual * kFewUnits / 2 ? all.size() : usual;
+        for (std::size_t part = 0; part < parts; ++part) {
+            const std::size_t first = part * all.size() / parts;
+            const std::size_t size = (part + 1) * all.size() / parts - first;
+            picks.push_back({all[first + (size > 1 ? random() % size : 0)], static_cast<double>(size)});
+        }
     }
     std::ranges::sort(picks, {}, &Pick::unit);
     return picks;

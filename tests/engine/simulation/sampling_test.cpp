@@ -90,6 +90,31 @@ private slots:
         QVERIFY(explainedAlike >= 0.9 * sampled);
     }
 
+    void manyNoisyRanksWithNoCollectiveAreAnsweredWithinTheBound() {
+        const int seeds = std::max(qEnvironmentVariableIntValue("HEADROOM_ROUNDS") / 8, 3);
+        int sampled = 0;
+        for (int seed = 0; seed < seeds; ++seed) {
+            std::mt19937_64 random(seed);
+            const auto workload = workloadOf({.shape = Iterations::Shape::Schedule,
+                                              .ranks = 96,
+                                              .steps = 1500,
+                                              .noise = seed % 2 == 0 ? 0.3 : 0.1,
+                                              .stepsPerAllreduce = 0},
+                                             random);
+            const auto plan = sampledPlan(workload);
+            const auto whole = lower(workload);
+            // On the second, the ranks at the ends of each node are always the slowest, which the sketch cannot know.
+            for (const Machine& machine :
+                 {Machine(), changesOf({"node.ranks=48", "network.latency=8us"}).applyTo({}), randomMachine(random)}) {
+                const Run run = simulate(*plan, machine);
+                const Duration full = simulate(*whole, machine).time;
+                sampled += run.foldingError > Duration() ? 1 : 0;
+                QVERIFY2(abs(run.time - full) <= run.foldingError + 1e-4 * full, QByteArray::number(seed));
+            }
+        }
+        QVERIFY2(sampled >= 2 * seeds, "Samples were hardly ever used");
+    }
+
     void oneSlowStepCountsOnce() {
         const auto plan = sampledPlan(swaps([](WorkloadBuilder& builder) { builder.compute(0, 3e6); }));
         QVERIFY(plan->samples);
@@ -132,10 +157,14 @@ private slots:
         QVERIFY(!sampledPlan(workload)->samples);
     }
 
-    void aSampleCountsTheTasksThatItSimulates() {
-        const auto workload = swaps([](WorkloadBuilder&) {});
-        const double tasks = LongRun::of(workload, {}, kSmall)->plan({})->samples->sampledTasks();
-        QVERIFY(tasks > kSmall.firstSample / 2 && tasks < lower(workload)->size());
+    void aChangeIsTriedOnTheSamplesAlone() {
+        const auto workload = seeded({.imbalance = 0.5, .stepsPerShift = 2000});
+        const auto plan = sampledPlan(workload);
+        for (const Edits& edits : {Edits{.balances = {{"*"}}}, Edits{.overlaps = {{"*", 0.5}}}}) {
+            const Duration full = simulate(*lower(workload, edits), Machine()).time;
+            QVERIFY(abs(plan->samples->timeUnder(edits, *plan, Machine(), {}).value() - full) < 0.01 * full);
+        }
+        QVERIFY(!plan->samples->timeUnder({.barriers = {{"*"}}}, *plan, Machine(), {}));
     }
 
     void aShortRunIsSimulatedInFull() { QVERIFY(!LongRun::of(seeded({}))); }
