@@ -1,13 +1,11 @@
 #include "engine/prediction/explorer.h"
 
-#include "engine/prediction/previewer.h"
+#include "engine/prediction/slider_curves.h"
 #include "engine/simulation/plan.h"
 #include "engine/support/latest_worker.h"
 
 #include <algorithm>
-#include <map>
 #include <mutex>
-#include <ranges>
 #include <utility>
 
 namespace headroom {
@@ -22,32 +20,19 @@ struct Request {
     Viewport viewport;
 };
 
-/// The newest exact run.
-struct Anchor {
-    Edits edits;
-    std::shared_ptr<const Plan> plan;
-    Prediction prediction;
-    /// Absent after a deadlock.
-    std::optional<Previewer> previewer;
-    /// Of a plan with samples, whose timeline takes a full run. It is set later, while answers are told.
-    mutable std::shared_ptr<const Timeline> lateTimeline;
-};
-
-/// An exact curve holds for as long as only its own parameter moves.
-struct KnownCurve {
-    Curve curve;
-    Machine machine;
-    Edits edits;
-    /// Of the tape that was recorded on `machine`.
-    TapeCorrection correction;
-    /// The curve's, and later some between them.
-    std::shared_ptr<const SliderTimes> times;
-    bool isRefined = false;
-};
-
 /// One core is left for the window and the previews.
 unsigned backgroundThreads() {
     return std::max(availableThreads(), 2U) - 1;
+}
+
+/// Whether no parameter has moved by more than a slider's first few pixels.
+bool isCloseBy(const Machine& one, const Machine& other) {
+    constexpr double kLargestRatio = 1.05;
+    return std::ranges::all_of(parameters(), [&](const Parameter& parameter) {
+        const double first = one[parameter.id];
+        const double second = other[parameter.id];
+        return first == second || std::max(first, second) <= kLargestRatio * std::min(first, second);
+    });
 }
 
 } // namespace
@@ -92,38 +77,78 @@ private:
             callback(id, answer);
     }
 
-    std::shared_ptr<const Anchor> anchor() {
+    std::shared_ptr<const AnchorRun> anchor() {
         const std::scoped_lock lock(anchorMutex_);
         return anchor_;
     }
 
+    /// Null where the newest exact run has no tape for the request.
+    std::shared_ptr<const AnchorRun> anchorFor(const Request& request, const Machine& machine) {
+        auto near = anchor();
+        const bool follows = near && near->previewer && near->edits == request.scenario.edits &&
+                             near->prediction.machine.sameStructure(machine);
+        return follows ? near : nullptr;
+    }
+
     void preview(const Request& request) {
-        const auto near = anchor();
+        const std::scoped_lock lock(previewing_);
         const Machine machine = study_->machineFor(request.scenario);
-        if (!near || !near->previewer || near->edits != request.scenario.edits ||
-            !near->prediction.machine.sameStructure(machine))
+        const auto near = anchorFor(request, machine);
+        if (!near || request.id < lastPreview_)
             return;
-        Preview answer = near->previewer->preview(machine, request.viewport, sliderOf(near, machine));
+        lastPreview_ = request.id;
+        const std::optional<ParameterId> parameter = sliderBetween(near->prediction.machine, machine);
+        const auto times = parameter ? sliders_.find(*parameter, machine, near->edits) : nullptr;
+        Preview answer = near->previewer->preview(machine, request.viewport, times ? &sliderOf(near, times) : nullptr);
         answer.speedup = study_->speedupOf(answer.predicted);
+        answer.isRough =
+            parameter ? !times || times->isRoughAt(machine[*parameter]) : !isCloseBy(near->prediction.machine, machine);
         tell(listener_.preview, request.id, answer);
     }
 
-    /// While one slider is dragged, its exact times tell how far off the tape is. Null where they are not known.
-    const Previewer::Slider* sliderOf(const std::shared_ptr<const Anchor>& near, const Machine& machine) {
-        std::unique_lock lock(knownMutex_);
-        const auto known = std::ranges::find_if(known_, [&](const auto& entry) {
-            const auto& [parameter, curve] = entry;
-            const Machine& anchored = near->prediction.machine;
-            return machine != anchored && anchored.with(parameter, machine[parameter]) == machine &&
-                   holds(curve, *near);
-        });
-        if (known == known_.end())
-            return nullptr;
-        const std::shared_ptr<const SliderTimes> times = known->second.times;
-        lock.unlock();
-        if (dragged_.anchor.lock() != near || dragged_.times != times)
-            dragged_ = {near, times, near->previewer->along(*times)};
-        return &*dragged_.slider;
+    const Previewer::Slider& sliderOf(const std::shared_ptr<const AnchorRun>& near,
+                                      const std::shared_ptr<const SliderTimes>& times) {
+        const ParameterId parameter = times->parameter();
+        if (dragged_.anchor.lock() != near || dragged_.slider->parameter() != parameter)
+            dragged_.slider =
+                near->previewer->along(*times, sliderRange(describe(parameter), study_->baseline()[parameter],
+                                                           near->prediction.machine[parameter]));
+        else if (dragged_.times != times)
+            near->previewer->renew(*dragged_.slider, *times);
+        dragged_.anchor = near;
+        dragged_.times = times;
+        return *dragged_.slider;
+    }
+
+    /// A time alone takes a fraction of a run with its tape, and tells more of the way ahead. So a drag gets those that
+    /// it lacks first. Gives whether a newer request has come meanwhile.
+    bool runAheadOfDrag(const Request& request, const Job& job) {
+        const Machine machine = study_->machineFor(request.scenario);
+        const auto near = anchorFor(request, machine);
+        const auto parameter = near ? sliderBetween(near->prediction.machine, machine) : std::nullopt;
+        if (!parameter)
+            return false;
+        const double handle = machine[*parameter];
+        const double anchored = near->prediction.machine[*parameter];
+        const auto [moved, before] = std::exchange(lastHandle_, {parameter, handle});
+        const bool rises = handle > (moved == parameter && before != handle ? before : anchored);
+        const std::vector<double> grid =
+            curveValues(*study_, machine.with(*parameter, study_->baseline()[*parameter]), *parameter);
+
+        const auto known = sliders_.find(*parameter, machine, near->edits);
+        SliderTimes times = known ? *known : SliderTimes(*parameter);
+        if (!known)
+            times.add(anchored, near->prediction.predicted.time);
+        while (const std::optional<double> value = times.nextForDrag(handle, rises, grid, machine)) {
+            times.simulateAt(*value, *near->plan, machine, job);
+            sliders_.add(times, machine, near->edits);
+            if (lastId_ != request.id)
+                return true;
+            preview(request);
+            if (!times.isRoughAt(handle))
+                break;
+        }
+        return false;
     }
 
     void handOver(const Request& request) {
@@ -140,7 +165,10 @@ private:
                     tell(listener_.progress, request.id, told = share);
             };
             attempt(request, true, [&] {
-                runExactly(request, {stop, request.gesture == Gesture::Released ? report : Job().progress});
+                if (request.gesture == Gesture::Released)
+                    runExactly(request, {stop, report});
+                else if (!runAheadOfDrag(request, {stop}))
+                    runExactly(request, {stop});
             });
         });
     }
@@ -160,7 +188,7 @@ private:
         const Edits& edits = request.scenario.edits;
         if (!current || current->edits != edits || current->prediction.machine != machine) {
             freeUnshown();
-            auto next = std::make_shared<Anchor>();
+            auto next = std::make_shared<AnchorRun>();
             next->edits = edits;
             next->plan = current && current->edits == edits ? current->plan : study_->planFor(edits, job);
             // Recording a long run's tape takes twice as long as its answer.
@@ -192,7 +220,7 @@ private:
         });
     }
 
-    void tellExact(RequestId id, const Anchor& answer, const std::shared_ptr<const Timeline>& timeline = nullptr) {
+    void tellExact(RequestId id, const AnchorRun& answer, const std::shared_ptr<const Timeline>& timeline = nullptr) {
         const std::scoped_lock lock(telling_);
         if (timeline)
             answer.lateTimeline = timeline;
@@ -205,7 +233,7 @@ private:
         listener_.exact(id, prediction);
     }
 
-    void drawLateTimeline(const Request& request, const Anchor& answer, const Job& job) {
+    void drawLateTimeline(const Request& request, const AnchorRun& answer, const Job& job) {
         const Run& run = answer.prediction.predicted;
         if (run.timeline || run.deadlock || answer.lateTimeline || !study_->drawsTimelines())
             return;
@@ -225,86 +253,17 @@ private:
         std::erase(shown_, nullptr);
     }
 
-    bool holds(const KnownCurve& known, const Anchor& anchor) const {
-        const ParameterId parameter = known.curve.parameter;
-        const Machine& machine = anchor.prediction.machine;
-        return known.edits == anchor.edits && known.machine.with(parameter, machine[parameter]) == machine &&
-               machine[parameter] >= known.curve.points.front().value &&
-               machine[parameter] <= known.curve.points.back().value;
-    }
-
-    Curve previewCurve(const Anchor& anchor, ParameterId parameter, const Job& job) const {
-        std::vector<Machine> machines;
-        for (const double value : curveValues(*study_, anchor.prediction.machine, parameter))
-            machines.push_back(anchor.prediction.machine.with(parameter, value));
-        const auto times = anchor.previewer->tape().replay(machines, job, backgroundThreads());
-        // A tape errs about as much along this parameter as the last one did, if it is anchored at the same value.
-        const auto known = known_.find(parameter);
-        const bool isAlike =
-            known != known_.end() && known->second.machine[parameter] == anchor.prediction.machine[parameter];
-        Curve curve{parameter};
-        for (std::size_t index = 0; index < machines.size(); ++index) {
-            const double factor = isAlike ? known->second.correction.factorAt(machines[index]) : 1;
-            curve.points.push_back({machines[index][parameter], study_->speedupOf(times[index] * factor)});
-        }
-        return curve;
-    }
-
-    void drawCurves(const Request& request, const Anchor& anchor, const Job& job) {
-        const Machine& machine = anchor.prediction.machine;
-        const std::vector<ParameterId> acting = actingParameters(*study_, machine, anchor.edits);
-        std::map<ParameterId, Curve> curves;
-        const auto send = [&] {
-            const auto list = std::views::values(curves);
-            tell(listener_.curves, request.id, std::vector(list.begin(), list.end()));
-        };
-
-        for (const ParameterId parameter : acting) {
-            const auto known = known_.find(parameter);
-            const bool tapeFollows = anchor.previewer && describe(parameter).effect != Effect::Structure;
-            if (known != known_.end() && (!tapeFollows || holds(known->second, anchor)))
-                curves[parameter] = known->second.curve;
-            else if (tapeFollows)
-                curves[parameter] = previewCurve(anchor, parameter, job);
-            if (curves.contains(parameter))
-                curves[parameter].isRough = known == known_.end() || !holds(known->second, anchor);
-        }
-        send();
+    void drawCurves(const Request& request, const AnchorRun& anchor, const Job& job) {
+        const auto send = [&](const std::vector<Curve>& curves) { tell(listener_.curves, request.id, curves); };
+        send(sliderCurves_.sketch(anchor, job));
         if (request.gesture == Gesture::Dragging)
             return;
-
         freeUnshown();
         isRefining_ = true;
         drawLateTimeline(request, anchor, job);
         tell(listener_.sensitivities, request.id,
              rankSensitivities(*study_, request.scenario, job, backgroundThreads()));
-        for (const ParameterId parameter : acting) {
-            if (known_.contains(parameter) && holds(known_.at(parameter), anchor))
-                continue;
-            curves[parameter] = exactCurve(*study_, *anchor.plan, machine, parameter, job, backgroundThreads());
-            KnownCurve known{curves[parameter], machine, anchor.edits};
-            known.times = std::make_shared<const SliderTimes>(known.curve, study_->baselineRun().time);
-            if (anchor.previewer && describe(parameter).effect != Effect::Structure)
-                known.correction = anchor.previewer->correctionAlong(*known.times, job);
-            {
-                const std::scoped_lock lock(knownMutex_);
-                known_[parameter] = std::move(known);
-            }
-            send();
-        }
-        for (const ParameterId parameter : acting)
-            if (anchor.previewer && describe(parameter).effect != Effect::Structure)
-                refineTimes(known_.at(parameter), *anchor.plan, job);
-    }
-
-    void refineTimes(KnownCurve& known, const Plan& plan, const Job& job) {
-        if (known.isRefined)
-            return;
-        auto finer = std::make_shared<SliderTimes>(*known.times);
-        finer->refine(plan, known.machine, job);
-        const std::scoped_lock lock(knownMutex_);
-        known.times = std::move(finer);
-        known.isRefined = true;
+        sliderCurves_.settle(anchor, send, job);
     }
 
     std::shared_ptr<const Study> study_;
@@ -313,18 +272,22 @@ private:
     std::mutex telling_;
     RequestId lastExact_ = 0;
     std::mutex anchorMutex_;
-    std::shared_ptr<const Anchor> anchor_;
+    std::shared_ptr<const AnchorRun> anchor_;
     /// Earlier anchors' timelines. They are held until the listener has let go, so that its thread need not free them.
     std::vector<std::shared_ptr<const Timeline>> shown_;
     /// What the exact worker started last.
     Scenario lastRun_;
     std::atomic<bool> isRefining_ = false;
-    /// Only the curve worker writes it, and so reads it without the mutex.
-    std::map<ParameterId, KnownCurve> known_;
-    std::mutex knownMutex_;
-    /// The preview worker's own.
+    KnownSliders sliders_;
+    /// The curve worker's own.
+    SliderCurves sliderCurves_{*study_, sliders_, backgroundThreads()};
+    /// The exact worker's own: the slider that was dragged last, and to where.
+    std::pair<std::optional<ParameterId>, double> lastHandle_;
+    /// Guards the two below. The exact worker previews a request again when it knows more.
+    std::mutex previewing_;
+    RequestId lastPreview_ = 0;
     struct {
-        std::weak_ptr<const Anchor> anchor;
+        std::weak_ptr<const AnchorRun> anchor;
         std::shared_ptr<const SliderTimes> times;
         std::optional<Previewer::Slider> slider;
     } dragged_;

@@ -17,13 +17,15 @@ struct Viewport {
     std::uint32_t laneCount = std::numeric_limits<std::uint32_t>::max();
 };
 
-/// An answer from the tape: at once, and close.
+/// An answer from the tape and from exact times nearby: at once, and close.
 struct Preview {
     Duration predicted{};
     std::optional<double> speedup;
     /// The timeline of the run that the tape was recorded in. Draw it through `warp`.
     std::shared_ptr<const Timeline> timeline;
     std::shared_ptr<const TimeWarp> warp;
+    /// No exact times nearby vouch for it, so it may be far off. A better one for the same request may follow.
+    bool isRough = false;
 };
 
 enum class Gesture : std::uint8_t { Dragging, Released };

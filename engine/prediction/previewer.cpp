@@ -105,13 +105,21 @@ Preview Previewer::warp(const Machine& machine, const Taps& taps, std::span<cons
     return {.predicted = predicted, .timeline = timeline_, .warp = std::move(moved)};
 }
 
+bool Previewer::isLong() const {
+    return tape_->stepCount() >= kLongTape || tape_->stepCount() == 0;
+}
+
 Preview Previewer::preview(const Machine& machine, const Viewport& viewport, const Slider* slider) const {
-    const std::optional<Duration> interpolated = slider != nullptr && !slider->overviews_.empty()
-                                                     ? slider->times_.at(machine[slider->parameter()])
-                                                     : std::nullopt;
-    const std::vector<Duration> times =
-        interpolated ? resultsAt(slider->overviews_, slider->parameter(), machine[slider->parameter()])
-                     : tape_->replayTapping(machine, overview_.steps);
+    const double value = slider != nullptr ? machine[slider->parameter()] : 0;
+    const std::optional<Duration> interpolated =
+        slider != nullptr && isLong() ? slider->times_.near(value) : std::nullopt;
+    std::vector<Duration> times;
+    if (interpolated && overview_.steps.empty())
+        times = {*interpolated};
+    else if (interpolated && slider->overviews_.begin()->first <= value && value <= slider->overviews_.rbegin()->first)
+        times = resultsAt(slider->overviews_, slider->parameter(), value);
+    else
+        times = tape_->replayTapping(machine, overview_.steps);
     Preview coarse =
         warp(machine, overview_, times,
              interpolated.value_or(times.back() * (slider != nullptr ? slider->correction_.factorAt(machine) : 1)));
@@ -124,27 +132,30 @@ Preview Previewer::preview(const Machine& machine, const Viewport& viewport, con
     return warp(machine, shown, tape_->replayTapping(machine, shown.steps), coarse.predicted);
 }
 
-Previewer::Slider Previewer::along(SliderTimes exact, const Job& job) const {
+void Previewer::renew(Slider& slider, SliderTimes exact) const {
+    exact.add(tape_->anchor()[exact.parameter()], tape_->timeAtAnchor());
+    if (!isLong())
+        slider.correction_ = correctionAlong(exact);
+    slider.times_ = std::move(exact);
+}
+
+Previewer::Slider Previewer::along(SliderTimes exact, ValueRange values) const {
     const ParameterId parameter = exact.parameter();
-    const Machine& anchor = tape_->anchor();
-    exact.add(anchor[parameter], tape_->timeAtAnchor());
-    Slider slider(std::move(exact));
-    const auto& known = slider.times_.known();
-    if (tape_->stepCount() < kLongTape || known.size() < 2) {
-        slider.correction_ = correctionAlong(slider.times_, job);
+    Slider slider{SliderTimes(parameter)};
+    renew(slider, std::move(exact));
+    if (!isLong() || overview_.steps.empty())
         return slider;
-    }
 
     // The anchor, and values that divide the slider evenly.
-    const double low = known.begin()->first;
-    const double high = known.rbegin()->first;
+    const Machine& anchor = tape_->anchor();
+    const auto [low, high] = values;
     std::vector<Machine> machines{anchor.with(parameter, std::min(anchor[parameter], high)),
                                   anchor.with(parameter, high)};
     for (std::size_t step = 0; step + 2 < Tape::kLanes; ++step) {
         const double share = static_cast<double>(step) / (Tape::kLanes - 2);
         machines.push_back(anchor.with(parameter, low > 0 ? low * std::pow(high / low, share) : high * share));
     }
-    for (auto machine = machines.begin(); auto& results : tape_->replayEachTapping(machines, overview_.steps, job))
+    for (auto machine = machines.begin(); auto& results : tape_->replayEachTapping(machines, overview_.steps))
         slider.overviews_[(*machine++)[parameter]] = std::move(results);
     return slider;
 }

@@ -28,8 +28,10 @@ public:
     };
 
     const Tape& tape() const { return *tape_; }
-    /// Takes about two replays.
-    Slider along(SliderTimes exact, const Job& job = {}) const;
+    /// For a slider over `values`. Takes about two replays.
+    Slider along(SliderTimes exact, ValueRange values) const;
+    /// With more exact times. A long tape needs no replay for that.
+    void renew(Slider& slider, SliderTimes exact) const;
     TapeCorrection correctionAlong(const SliderTimes& exact, const Job& job = {}) const;
 
     /// The machine must have the anchor's structure. The speedup is left for the caller.
@@ -50,6 +52,8 @@ private:
         std::vector<StepId> steps;
     };
 
+    /// Whether it is too long to replay for each move. That of a run's samples always is.
+    bool isLong() const;
     /// A few uses of every lane, and more of those that `coarse` puts in the viewport.
     Taps chooseTaps(const Viewport& viewport, const TimeWarp* coarse) const;
     /// `times` are the taps' results and the run's time, which are stretched to `predicted`.

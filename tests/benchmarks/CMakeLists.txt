@@ -1,4 +1,4 @@
-add_executable(engine-timings engine_timings.cpp)
+add_executable(engine-timings cold_drags.cpp engine_timings.cpp)
 target_link_libraries(engine-timings PRIVATE headroom_engine nlohmann_json::nlohmann_json)
 
 add_executable(placement-timings placement_timings.cpp)

@@ -1,11 +1,12 @@
 // The part of the benchmark that no command shows: one simulation, one preview, and the previews' error.
-// Usage: engine-timings times|errors INPUT [NAME=VALUE]...   where the settings give the baseline.
+// Usage: engine-timings times|errors|drags INPUT [NAME=VALUE]...   where the settings give the baseline.
 
 #include "engine/import/formats.h"
 #include "engine/prediction/previewer.h"
 #include "engine/prediction/uncertainty.h"
 #include "engine/simulation/lowering.h"
 #include "engine/simulation/plan.h"
+#include "tests/benchmarks/cold_drags.h"
 
 #include <nlohmann/json.hpp>
 
@@ -53,7 +54,7 @@ nlohmann::json measureTimes(const Study& study, const Plan& plan) {
     SliderTimes times({NetworkBandwidth}, anchor.time);
     const Machine faster = machine.with(NetworkBandwidth, 2 * machine[NetworkBandwidth]);
     times.add(faster[NetworkBandwidth], simulate(plan, faster).time);
-    const Previewer::Slider slider = previewer.along(times);
+    const Previewer::Slider slider = previewer.along(times, {machine[NetworkBandwidth], faster[NetworkBandwidth]});
     result["preview_s"] = drag(&slider);
     return result;
 }
@@ -73,12 +74,12 @@ nlohmann::json measureErrors(const Study& study, const Plan& plan) {
         const ParameterId parameter = sliders[index];
         SliderTimes times(exactCurve(study, plan, anchor, parameter, {}, 1), study.baselineRun().time);
         times.refine(plan, anchor);
-        const Previewer::Slider slider = previewer.along(times);
+        const Previewer::Slider slider =
+            previewer.along(times, sliderRange(describe(parameter), anchor[parameter], anchor[parameter]));
         for (const double doublings : {-3.7, -2.45, -1.3, -0.55, 0.3, 1.55, 2.7, 3.45}) {
             const Machine machine = anchor.with(parameter, anchor[parameter] * std::exp2(doublings));
             const Duration exact = simulate(plan, machine).time;
             note("preview", previewer.preview(machine, {}, &slider).predicted, exact);
-            note("bare_tape", previewer.preview(machine, {}).predicted, exact);
             if (std::abs(doublings) < 2)
                 note("nudged", simulate(plan, machine.with(parameter, machine[parameter] * 1.000001)).time, exact);
         }
@@ -88,15 +89,18 @@ nlohmann::json measureErrors(const Study& study, const Plan& plan) {
 
 nlohmann::json measure(std::span<char*> words) {
     const std::string_view mode = words.empty() ? "" : words[0];
-    if (words.size() < 2 || (mode != "times" && mode != "errors"))
-        throw UsageError("Usage: engine-timings times|errors INPUT [NAME=VALUE]...");
+    if (words.size() < 2 || (mode != "times" && mode != "errors" && mode != "drags"))
+        throw UsageError("Usage: engine-timings times|errors|drags INPUT [NAME=VALUE]...");
     StudySetup setup;
     for (const char* setting : words.subspan(2))
         setup.base.set(parseSetting(setting));
-    const Study study(std::make_shared<const Workload>(readWorkload(words[1])), setup, Detail::Summary);
+    const auto study =
+        std::make_shared<const Study>(std::make_shared<const Workload>(readWorkload(words[1])), setup, Detail::Summary);
+    if (mode == "drags")
+        return measureColdDrags(study);
     // The study's own plan may be a sample of the iterations.
-    const auto plan = lower(study.planFor({})->workload, {}, {}, study.baseline());
-    return mode == "times" ? measureTimes(study, *plan) : measureErrors(study, *plan);
+    const auto plan = lower(study->planFor({})->workload, {}, {}, study->baseline());
+    return mode == "times" ? measureTimes(*study, *plan) : measureErrors(*study, *plan);
 }
 
 } // namespace

@@ -119,9 +119,9 @@ def measure(schedule: Path, programs: Path, peer: Path | None, repeats: int, scr
     # In turns, so that a busy moment falls on both programs.
     rounds = [{name: run(command) for name, command in commands.items()} for _ in range(repeats)]
     seconds = {name: statistics.median(samples[name].seconds for samples in rounds) for name in commands}
-    engine, errors = (
+    engine, errors, drags = (
         json.loads(subprocess.check_output([programs / "engine-timings", mode, schedule, *MACHINE]))
-        for mode in ("times", "errors")
+        for mode in ("times", "errors", "drags")
     )
 
     peer_run = seconds.get("run")
@@ -132,19 +132,23 @@ def measure(schedule: Path, programs: Path, peer: Path | None, repeats: int, scr
         Row("text file to answer", seconds["predict"], seconds["convert"] + seconds["run"] if peer else None, 5),
         Row("exact simulation", engine["simulate_s"], peer_run, 8),
         Row("one preview", engine["preview_s"], peer_run, 200),
-        Row("  before its curve is known", engine["replay_s"], peer_run, 200),
+        Row("  in a drag that begins cold", drags["preview_s"], peer_run, 200),
+        Row("    its 95th percentile", drags["slow_preview_s"], peer_run),
+        Row("one replay of the tape", engine["replay_s"]),
         Row("further point, sweep --fast", further_point, peer_run, 500),
         Row("run with timeline and tape", engine["record_s"]),
         Row("one range", engine["range_s"]),
     ]
     memory = max(samples["predict"].peak_bytes for samples in rounds) / engine["operations"]
-    is_close = max(errors["preview"], errors["bare_tape"]) <= MOST_PREVIEW_ERROR
+    is_close = max(errors["preview"], drags["worst_unmarked"], drags["worst_rough"]) <= MOST_PREVIEW_ERROR
     print(f"{schedule.name}: {engine['operations']:,} operations")
     print(f"{'Headroom':>44}" + (f"{'LogGOPSim':>12}{'ratio':>9}{'target':>7}" if peer else ""))
     print(*rows, sep="\n")
     print(f"  memory of predict: {memory:.0f} bytes per operation (target {MOST_BYTES_PER_OPERATION})")
     print(f"  worst preview error: {errors['preview']:.1%} (target {MOST_PREVIEW_ERROR:.0%}){verdict(errors['preview'])}")
-    print(f"    before its curve is known: {errors['bare_tape']:.1%}{verdict(errors['bare_tape'])}")
+    print(f"    in drags that begin cold: median {drags['median']:.1%}, {drags['rough_share']:.0%} of the frames marked rough")
+    for title, error in (("unmarked", drags["worst_unmarked"]), ("marked", drags["worst_rough"])):
+        print(f"      the worst {title} one: {error:.1%}{verdict(error)}")
     print(f"    the exact time's own change, for a move by a millionth: {errors['nudged']:.1%}\n", flush=True)
     return is_close and memory <= MOST_BYTES_PER_OPERATION and all(row.is_met() for row in rows)
 

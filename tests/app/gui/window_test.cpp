@@ -54,7 +54,7 @@ private slots:
         const QPoint end = slider.pointOf(16) + QPoint(5, 0);
         holdAndMove(slider, slider.pointOf(1), end);
         EVENTUALLY_COMPARE(window.text("answer"), "3.14× faster");
-        QCOMPARE(window.text("status"), "preview");
+        EVENTUALLY_COMPARE(window.text("status"), "preview");
         QTest::mouseRelease(&slider, Qt::LeftButton, {}, end);
         QCOMPARE(window.times(), "11.0 µs → 3.50 µs");
         QCOMPARE(window.text("status"), "");

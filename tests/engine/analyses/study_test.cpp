@@ -185,6 +185,54 @@ private slots:
         QVERIFY(!times.at(17) && !times.at(0.06));
     }
 
+    void aDragIsRoughUntilExactTimesAroundItAgree() {
+        // The greater of 1,000 + 1,000 / rate and 3,300 ns.
+        const auto timeAt = [](double rate) { return Duration(std::max(1000 + 1000 / rate, 3300.0)); };
+        const std::vector<double> grid{0.0625, 0.125, 0.25, 0.5, 1, 2, 4};
+        SliderTimes times(NetworkBandwidth);
+        times.add(1, timeAt(1));
+        QVERIFY(times.isRoughAt(0.9) && !times.near(0.9));
+        QCOMPARE(times.nextForDrag(0.9, false, grid, Machine()), 0.5);
+        QCOMPARE(times.nextForDrag(1.1, true, grid, Machine()), 2.0);
+        for (int step = 1; step < 130; ++step) {
+            const double handle = std::exp2(-step / 33.0);
+            while (const std::optional<double> value = times.nextForDrag(handle, false, grid, Machine()))
+                times.add(*value, timeAt(*value));
+            QVERIFY(times.isRoughAt(handle) || std::abs(times.near(handle).value() / timeAt(handle) - 1) < 0.02);
+            // Only the kink at 1 / 2.3 may stay so.
+            QVERIFY(!times.isRoughAt(handle) || std::abs(handle * 2.3 - 1) < 0.2);
+        }
+        QVERIFY(times.known().size() < 16 && times.known().rbegin()->first == 1);
+        QVERIFY(times.isRoughAt(0.05));
+        QCOMPARE(times.near(0.05).value().count(), 21'000.0);
+    }
+
+    void aColdDragsPreviewIsMarkedAndThenCorrected() {
+        // Two messages share the port of one node, for a time that changes with the speed of the CPU.
+        WorkloadBuilder builder(4);
+        builder.compute(0, 4000);
+        builder.message(0, 2, 8);
+        builder.compute(2, 80'000);
+        builder.message(1, 3, 20'001);
+        const auto study = std::make_shared<const Study>(
+            builder.build(), StudySetup{.base = changesOf({"node.ranks=2", "network.bandwidth=1GB/s"})},
+            Detail::Timeline);
+        std::vector<Preview> previews;
+        Answers answers;
+        Explorer::Listener listener = answers.listener();
+        listener.preview = [&](RequestId, const Preview& preview) { previews.push_back(preview); };
+        {
+            Explorer explorer(study, listener);
+            // No curve is worked out before a release.
+            const RequestId first = explorer.request({}, Gesture::Dragging);
+            QTRY_COMPARE_WITH_TIMEOUT(answers.ended.load(), first, kPatience);
+            const RequestId last = explorer.request({.machine = changesOf({"cpu.speed=7"})}, Gesture::Dragging);
+            QTRY_COMPARE_WITH_TIMEOUT(answers.ended.load(), last, kPatience);
+        }
+        QVERIFY(previews.front().isRough && !previews.back().isRough);
+        QVERIFY(std::abs(previews.back().predicted / answers.exact.back().second - 1) < 0.02);
+    }
+
     void aCorrectionIsInterpolatedOnALogarithmicScale() {
         const auto study = chain();
         const Machine& anchor = study->baseline();
@@ -248,7 +296,7 @@ private slots:
         QCOMPARE(answers.previews.back().first, last);
         QCOMPARE(answers.previews.back().second.count(), 10'200.0);
         QCOMPARE(answers.exact.back(), std::pair(last, Duration(10'200)));
-        QVERIFY(std::ranges::is_sorted(answers.previews) &&
+        QVERIFY(std::ranges::is_sorted(answers.previews, {}, &std::pair<RequestId, Duration>::first) &&
                 std::ranges::is_sorted(answers.exact, {}, &std::pair<RequestId, Duration>::first));
         const Curve& latency = *std::ranges::find(answers.curves, NetworkLatency, &Curve::parameter);
         for (const CurvePoint& point : latency.points)

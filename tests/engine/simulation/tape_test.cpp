@@ -124,7 +124,7 @@ private slots:
             SliderTimes times({parameter}, anchor.time);
             for (const double factor : {1.0 / 16, 16.0})
                 times.add(moved(factor)[parameter], simulate(*lower(workload), moved(factor)).time);
-            const Previewer::Slider slider = previewer.along(times);
+            const Previewer::Slider slider = previewer.along(times, {moved(1.0 / 16)[parameter], moved(16)[parameter]});
             // The last lies beyond the known times. A chain's bare tape is exact.
             for (const double factor : {1.0 / 16, 0.3, 1.0, 5.0, 16.0, 20.0}) {
                 const Preview preview = previewer.preview(moved(factor), {}, &slider);

@@ -44,8 +44,10 @@ Headline::Headline(Session& session, const LiveResults& live, QAction* trust)
     range_->setObjectName("range");
     range_->setFont(numberFontFor(TextRole::Body));
     status_->setObjectName("status");
-    status_->setToolTip(plainToolTip("A preview replays a recorded simulation, and can differ from the settled answer "
-                                     "that follows it. Everything saved or exported is settled."));
+    status_->setToolTip(
+        plainToolTip("A preview is worked out from earlier simulations, and can differ from the settled "
+                     "answer that follows it. A rough one has none nearby yet, and may be far off. "
+                     "Everything saved or exported is settled."));
     times_->setObjectName("times");
     times_->setFont(numberFontFor(TextRole::Body));
     times_->setToolTip("The reference's simulated time, and the what-if's");
@@ -95,20 +97,24 @@ void Headline::showResults() {
     const bool failed = !live_.failure().isEmpty();
     const bool awaitsReference = !failed && live_.awaitsReference();
     const bool outdated = awaitsReference || (!failed && !live_.isExact() && !results.preview);
+    const bool isRough = results.preview && results.preview->isRough;
 
     answer_->setText(awaitsReference ? "…" : text.answer);
-    answer_->setForegroundRole(outdated ? tone::kMuted : text.problem.isEmpty() ? tone::kAccent : tone::kError);
+    answer_->setForegroundRole(outdated || isRough      ? tone::kMuted
+                               : text.problem.isEmpty() ? tone::kAccent
+                                                        : tone::kError);
     times_->setText(awaitsReference ? QString() : text.times);
-    times_->setForegroundRole(outdated ? tone::kMuted : tone::kText);
+    times_->setForegroundRole(outdated || isRough ? tone::kMuted : tone::kText);
 
-    // An earlier answer's range is not that of the new what-if.
+    // An earlier answer's range is not that of the new what-if, and no range has a rough preview's error.
     const std::optional<PredictionRange>& range = live_.appraiser().appraisal().range;
-    const bool hasRange = range && !outdated && !failed && (results.dragging || live_.appraiser().isCurrent());
+    const bool hasRange =
+        range && !outdated && !isRough && !failed && (results.dragging || live_.appraiser().isCurrent());
     range_->setText(hasRange ? "90% range " + endsText(*range) : QString());
     range_->setToolTip(hasRange ? plainToolTip(toQt(range->explanation())) : QString());
 
     const bool isPreview = results.dragging || results.preview;
-    showText(status_, failed ? "" : isPreview ? "preview" : outdated ? "working…" : "");
+    showText(status_, failed ? "" : isRough ? "rough preview" : isPreview ? "preview" : outdated ? "working…" : "");
     status_->setForegroundRole(isPreview ? tone::kAccent : tone::kMuted);
 }
 
