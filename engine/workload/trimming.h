@@ -20,6 +20,8 @@ struct Trimmed {
     /// No fewer than the tasks of the whole run that come before an excerpt. Its random delays go on from there, or all
     /// excerpts of like iterations would have the same luck.
     std::uint64_t tasksBefore = 0;
+    /// By LaneId, Rewrite::shortStretchOf in an excerpt's whole run, or empty. One stall may dwarf all of an excerpt.
+    std::vector<Duration> shortStretches;
 
     /// Null for an operation that is as it was. `time` is what it has now.
     const Original* find(OperationId id, TimeRange time) const;

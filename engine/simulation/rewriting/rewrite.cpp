@@ -1,6 +1,7 @@
 #include "engine/simulation/rewriting/rewrite.h"
 
 #include "engine/support/error.h"
+#include "engine/workload/trimming.h"
 
 #include <algorithm>
 #include <numeric>
@@ -32,11 +33,13 @@ std::span<const Rewrite::Predecessor> Rewrite::predecessorsOf(OperationId id) co
     return std::span(predecessors_).first(firstPredecessor_[id + 1]).subspan(firstPredecessor_[id]);
 }
 
-bool Rewrite::blocks(OperationId id) const {
+bool mayBlock(OperationKind kind) {
     using enum OperationKind;
-    const OperationKind kind = (*this)[id].kind;
-    return !isNonBlocking_[id] &&
-           (kind == Send || kind == Receive || kind == Wait || kind == Collective || kind == Sync);
+    return kind == Send || kind == Receive || kind == Wait || kind == Collective || kind == Sync;
+}
+
+bool Rewrite::blocks(OperationId id) const {
+    return !isNonBlocking_[id] && mayBlock((*this)[id].kind);
 }
 
 bool Rewrite::startsTransfer(OperationId id) const {
@@ -98,12 +101,18 @@ void Rewrite::removeRequests() {
 
 Duration Rewrite::shortStretchOf(LaneId lane) const {
     job_.throwIfStopped();
+    if (original_.trimmed && !original_.trimmed->shortStretches.empty())
+        return original_.trimmed->shortStretches[lane];
     std::vector<Duration> stretches(1);
     for (const OperationId id : operationsOf(lane)) {
         stretches.back() += workOf(id);
         if (blocks(id) && stretches.back() > Duration())
             stretches.emplace_back();
     }
+    return shortStretchAmong(std::move(stretches));
+}
+
+Duration shortStretchAmong(std::vector<Duration> stretches) {
     std::erase(stretches, Duration());
     std::ranges::sort(stretches);
     // A start-up that dwarfs the steps says nothing of them.

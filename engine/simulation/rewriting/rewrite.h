@@ -76,6 +76,11 @@ private:
     std::vector<bool> isNonBlocking_;
 };
 
+/// Whether a thread waits in such an operation for another, unless it only starts it.
+bool mayBlock(OperationKind kind);
+/// Rewrite::shortStretchOf, from the work between each two blocking calls of a lane.
+Duration shortStretchAmong(std::vector<Duration> stretches);
+
 /// Says yes to a share of all that it is asked about, evenly spaced.
 class EvenShare {
 public:

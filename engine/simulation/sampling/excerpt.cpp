@@ -1,5 +1,6 @@
 #include "engine/simulation/sampling/excerpt.h"
 
+#include "engine/simulation/rewriting/rewrite.h"
 #include "engine/workload/trimming.h"
 #include "engine/workload/window.h"
 
@@ -152,6 +153,29 @@ bool reachesAll(const Neighbours& neighbours) {
 
 Workload excerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds) {
     return Excerpting(blocks, ranges, speeds).run();
+}
+
+std::vector<Duration> shortStretchesOf(const Blocks& blocks, const AppliedEdits* speeds, const Job& job) {
+    const Workload& workload = blocks.workload();
+    std::vector<bool> isNonBlocking(workload.operations.size());
+    for (const auto [earlier, later] : workload.afterStart)
+        if (workload.operations[earlier].lane == workload.operations[later].lane)
+            isNonBlocking[earlier] = true;
+    std::vector<Duration> shortStretches;
+    for (LaneId lane = 0; lane < workload.lanes.size(); ++lane) {
+        job.throwIfStopped();
+        std::vector<Duration> stretches(1);
+        for (LanePlace place = blocks.order().firstOf(lane); place < blocks.order().firstOf(lane + 1); ++place) {
+            const OperationId id = blocks.order().at(place);
+            const Operation& operation = workload.operations[id];
+            if (operation.kind == OperationKind::Compute)
+                stretches.back() += operation.duration() / (speeds != nullptr ? speeds->speedOf(id) : 1);
+            else if (mayBlock(operation.kind) && !isNonBlocking[id] && stretches.back() > Duration())
+                stretches.emplace_back();
+        }
+        shortStretches.push_back(shortStretchAmong(std::move(stretches)));
+    }
+    return shortStretches;
 }
 
 bool couplesAllRanks(const Blocks& blocks, BlockRange range) {

@@ -9,6 +9,9 @@ namespace headroom {
 /// had. Nothing orders one range after another. Computes are made faster by `speeds`, unless that is null.
 Workload excerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds = nullptr);
 
+/// By LaneId, Rewrite::shortStretchOf in the whole run, without a copy of it. `speeds` may be null.
+std::vector<Duration> shortStretchesOf(const Blocks& blocks, const AppliedEdits* speeds, const Job& job);
+
 /// Whether every rank waits for every other in those blocks, if only through others. None can then run far ahead.
 bool couplesAllRanks(const Blocks& blocks, BlockRange range);
 

@@ -5,6 +5,7 @@
 #include "engine/simulation/sampling/excerpt.h"
 #include "engine/simulation/simulator.h"
 #include "engine/simulation/tape.h"
+#include "engine/workload/trimming.h"
 
 namespace headroom {
 namespace {
@@ -65,9 +66,11 @@ Machine withChunkOf(const Plan& whole, const Machine& machine) {
 /// Makes the plans of samples' runs under some edits. Threads can share it.
 class SampledRun::Lowerer {
 public:
-    Lowerer(const SampledRun& owner, Edits edits) : owner_(owner), edits_(std::move(edits)) {
+    Lowerer(const SampledRun& owner, Edits edits, const Job& job) : owner_(owner), edits_(std::move(edits)) {
         edits_.speeds.clear();
         sharers_ = sharersIn(*owner.run_->workload(), edits_);
+        if (!edits_.overlaps.empty() || !edits_.merges.empty())
+            shortStretches_ = shortStretchesOf(owner.run_->blocks(), speeds(), job);
     }
 
     /// Whether the edits have done in every window what they do in the whole run.
@@ -79,8 +82,7 @@ public:
         const BlockRange range = run % 2 == 0 ? window.all() : window.before();
         if (range.first == range.end || !isAlike_)
             return nullptr;
-        const auto part = std::make_shared<const Workload>(
-            excerptOf(owner_.run_->blocks(), {&range, 1}, owner_.speeds_ ? &*owner_.speeds_ : nullptr));
+        const auto part = std::make_shared<const Workload>(excerpt(range));
         try {
             auto plan = lowerWithin(owner_.mostFoldingError_, part, edits_, job, owner_.recordedOn_);
             if (sharersIn(*part, edits_) == sharers_)
@@ -92,9 +94,19 @@ public:
     }
 
 private:
+    const AppliedEdits* speeds() const { return owner_.speeds_ ? &*owner_.speeds_ : nullptr; }
+
+    Workload excerpt(BlockRange range) const {
+        Workload part = excerptOf(owner_.run_->blocks(), {&range, 1}, speeds());
+        part.trimmed = std::make_shared<const Trimmed>(
+            Trimmed{.tasksBefore = tasksBefore(part), .shortStretches = shortStretches_});
+        return part;
+    }
+
     const SampledRun& owner_;
     Edits edits_;
     std::vector<std::vector<bool>> sharers_;
+    std::vector<Duration> shortStretches_;
     std::atomic<bool> isAlike_ = true;
 };
 
@@ -111,7 +123,7 @@ SampledRun::SampledRun(std::shared_ptr<const LongRun> run, Edits edits, Machine 
 std::optional<SampledRun::Level> SampledRun::lowered(Sample sample, const Job& job) const {
     Level level{std::move(sample)};
     level.plans.resize(runCountOf(level.sample));
-    Lowerer lowerer(*this, edits_);
+    Lowerer lowerer(*this, edits_, job);
     forEachPart(level.plans.size(), "Preparing", job,
                 [&](std::size_t index) { level.plans[index] = lowerer.planOf(level.sample, index, job.quiet()); });
     return lowerer.isAlike() ? std::optional(std::move(level)) : std::nullopt;
@@ -194,7 +206,7 @@ std::optional<Duration> SampledRun::timeUnder(const Edits& edits, const Plan& pl
     if (!actsWithinIterations(edits) || machine[ParameterId::NetworkEagerLimit] < run_->sampler().safeEagerLimit())
         return std::nullopt;
     const Machine own = withChunkOf(plan, machine);
-    Lowerer lowerer(*this, edits);
+    Lowerer lowerer(*this, edits, job);
     std::optional<RunEstimate> found;
     // Other work waits for a trial, and a third sample is most of the run.
     constexpr int kMostSamples = 2;

@@ -131,6 +131,20 @@ private slots:
         QVERIFY(std::abs(run.time.count() / expected - 1) < 1e-3);
     }
 
+    void aWindowThatAStallDwarfsIsOverlappedAsTheWholeRunIs() {
+        WorkloadBuilder builder(2);
+        for (int step = 0; step < 4000; ++step) {
+            for (const LaneId lane : {0, 1})
+                builder.compute(lane, step % 500 == 250 + 2 * static_cast<int>(lane) ? 1e6 : 5000, "work");
+            builder.collective(CollectiveKind::Allreduce, 8);
+        }
+        const auto workload = builder.build();
+        const Edits edits{.overlaps = {{"*", 0.5}}};
+        const Run run = simulate(*sampledPlan(workload, edits), plainMachine());
+        QVERIFY(run.foldingError > Duration());
+        QVERIFY(std::abs(run.time / simulate(*lower(workload, edits), plainMachine()).time - 1) < 0.01);
+    }
+
     void aDeadlockInOneStepIsFound() {
         const auto plan = sampledPlan(swaps([](WorkloadBuilder& builder) {
             std::array<OperationId, 2> sends{};
