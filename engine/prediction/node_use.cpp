@@ -64,10 +64,6 @@ struct StatedNode {
     }
 };
 
-bool offloadsLoops(const Workload& workload, const Edits& edits) {
-    return (workload.loops.table || edits.loops.table) && !needsGpus(workload);
-}
-
 void addSharedMemory(MachineChanges& changes, const Machine& baseline) {
     const double copyRate = changes.applyTo(baseline)[CpuCoreBandwidth] / kPassesOfCopy;
     for (const ParameterId id : {NodeBandwidth, NodeLatency, NodeOverhead, NodeGap, NodeByteOverhead})
@@ -81,6 +77,10 @@ void addSharedMemory(MachineChanges& changes, const Machine& baseline) {
 
 bool needsGpus(const Workload& workload) {
     return workload.hasStreams() || workload.parallelWork;
+}
+
+bool offloadsLoops(const Workload& workload, const Edits& edits) {
+    return (workload.loops.table || edits.loops.table) && !needsGpus(workload);
 }
 
 void dropAssumedDevices(MachineChanges& changes, const MachineChanges& base, std::optional<std::uint32_t> gpus) {
@@ -100,9 +100,10 @@ void giveDevicesOfNode(Scenario& scenario, std::span<const Preset> chosen, const
     StatedNode node;
     for (const Preset& preset : chosen)
         node.add(preset);
-    if (node.gpus > 0U && needsGpus(workload))
+    const bool offloads = offloadsLoops(workload, scenario.edits);
+    if (node.gpus > 0U && (offloads || needsGpus(workload)))
         seatOnGpus(scenario.machine, *node.gpus);
-    else if (node.isWhole && offloadsLoops(workload, scenario.edits))
+    if (node.isWhole && offloads)
         dropAssumedDevices(scenario.machine, base, node.gpus);
 }
 

@@ -7,12 +7,14 @@
 namespace headroom {
 
 bool needsGpus(const Workload& workload);
+/// Whether it runs on CPUs, and has loops that may move.
+bool offloadsLoops(const Workload& workload, const Edits& edits);
 
 /// For a program with loops on a whole node, which has only the GPU and the FPGA that it or the baseline states. The
 /// assumed ones are in nobody's price.
 void dropAssumedDevices(MachineChanges& changes, const MachineChanges& base, std::optional<std::uint32_t> gpus);
 
-/// A program that needs GPUs gets a rank on each, unless the changes give fewer.
+/// A program that needs GPUs or offloads loops gets a rank on each, unless the changes give fewer.
 void seatOnGpus(MachineChanges& changes, std::uint32_t gpus);
 
 /// A whole node, which is one with a capacity or a cost, has the devices that it states and no others. `chosen` are the

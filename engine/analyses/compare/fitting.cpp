@@ -17,11 +17,12 @@ using enum ParameterId;
 
 MachineChanges adapted(MachineChanges changes, const NodeCapacity& capacity, const Workload& workload,
                        const Edits& edits, const MachineChanges& base) {
+    const bool offloads = offloadsLoops(workload, edits);
     if (capacity.gpus == 0U)
         changes.set({GpuMemory, {0}});
-    else if (capacity.gpus && needsGpus(workload))
+    else if (capacity.gpus && (offloads || needsGpus(workload)))
         seatOnGpus(changes, *capacity.gpus);
-    if (!needsGpus(workload) && (workload.loops.table || edits.loops.table))
+    if (offloads)
         dropAssumedDevices(changes, base, capacity.gpus);
     return changes;
 }

@@ -233,6 +233,22 @@ private slots:
             !runCli({"predict", loops, "--machine", "epyc-9654", "--machine", "h100"}).err.contains("given a device"));
     }
 
+    void loopsGetNoMoreGpusThanTheirNodesHave() {
+        const Scratch scratch;
+        const QString node = wordOf(scratch.write("node.toml", "node.ranks = 16\ngpu.bandwidth = '2 TB/s'\n"
+                                                               "capacity.gpus = 2\ncost.node_price = 100\n"));
+        const QString loops =
+            wordOf(scratch.write("loops.csv", "name,idiom,host_s,calls,bytes,bytes_in,bytes_out,share\n"
+                                              "all,stream,1,1,1398e6,0,0,50%\n"));
+        const QStringList words{"compare", "pattern:solver,ranks=16", "--candidate", node, "--json"};
+        QCOMPARE(runCli(words).json()["runs"][0]["nodes"], 1);
+        const QJsonValue offloaded = runCli(words + QStringList{"--loops", loops}).json()["runs"][0];
+        QCOMPARE(offloaded["nodes"], 16 / 2);
+        QCOMPARE(runCli({"predict", "pattern:solver,ranks=16", "--machine", node, "--loops", loops, "--json"})
+                     .json()["predicted_s"],
+                 offloaded["predicted_s"]);
+    }
+
     void ranksLeaveAMixsLoopTableAsItIs() {
         const Tender tender;
         const QString loops = sample("heat/loops.csv");
