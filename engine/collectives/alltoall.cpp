@@ -30,14 +30,16 @@ void exchange(Rounds& rounds, const CollectiveCall& call) {
         return exchangeBlocks(rounds, call, Window, GoesDown);
     const Team team = Team::of(call);
     const Bytes place = vectorOf(call).size;
+    std::vector<Portion> blocks;
+    for (const Bytes size : call.sizes)
+        blocks.push_back({0, size});
     Member taken = 0;
     for (Member step = 1; step < team.size(); ++step) {
         if (std::min(step, team.size() - step) > call.nearSteps &&
             rounds.skips(step, {(step - 1) % Window == 0 ? 1U : 0U, team.size()}))
             continue;
         const Member distance = GoesDown ? team.size() - step : step;
-        for (Member member = 0; member < team.size(); ++member)
-            rounds.send(member, team[member + distance], {distance * place, call.sizes[member]});
+        rounds.turn(team, distance, blocks, 0, Arrival::Stored, distance * place);
         if (++taken % Window == 0 || step + 1 == team.size())
             rounds.next();
     }

@@ -86,22 +86,21 @@ void bruckReduceScatter(Rounds& rounds, const Team& team, const Cut& blocks) {
 }
 
 void ringAllgather(Rounds& rounds, const Team& team, const Cut& blocks) {
-    for (Member step = 0; step + 1 < team.size(); ++step, rounds.next()) {
-        if (rounds.skips(step, {1, team.size()}))
-            continue;
-        for (Member player = 0; player < team.size(); ++player)
-            rounds.send(team[player], team[player + 1], blocks.run(player + team.size() - step));
-    }
+    std::vector<Portion> pieces;
+    for (Member player = 0; player < team.size(); ++player)
+        pieces.push_back(blocks.run(player));
+    for (Member step = 0; step + 1 < team.size(); ++step, rounds.next())
+        if (!rounds.skips(step, {1, team.size()}))
+            rounds.turn(team, 1, pieces, team.size() - step);
 }
 
 void ringReduceScatter(Rounds& rounds, const Team& team, const Cut& blocks, std::size_t phases, std::size_t phase) {
-    for (Member step = 1; step < team.size(); ++step, rounds.next()) {
-        if (rounds.skips(step, {1, team.size()}))
-            continue;
-        for (Member player = 0; player < team.size(); ++player)
-            rounds.send(team[player], team[player + 1], pieceOf(blocks.run(player + team.size() - step), phases, phase),
-                        Arrival::Combined);
-    }
+    std::vector<Portion> pieces;
+    for (Member player = 0; player < team.size(); ++player)
+        pieces.push_back(pieceOf(blocks.run(player), phases, phase));
+    for (Member step = 1; step < team.size(); ++step, rounds.next())
+        if (!rounds.skips(step, {1, team.size()}))
+            rounds.turn(team, 1, pieces, team.size() - step, Arrival::Combined);
 }
 
 void recursiveDoublingAllreduce(Rounds& rounds, const Team& team, Portion data) {

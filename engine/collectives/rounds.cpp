@@ -1,5 +1,7 @@
 #include "engine/collectives/rounds.h"
 
+#include "engine/collectives/turns.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -47,13 +49,31 @@ Team Team::of(const CollectiveCall& call, Member first) {
     std::vector<Member> members(call.sizes.size());
     std::iota(members.begin(), members.end(), 0);
     std::ranges::rotate(members, members.begin() + first);
-    return Team(std::move(members));
+    Team team(std::move(members));
+    team.isRing_ = true;
+    return team;
 }
 
 void Rounds::send(Member from, Member to, Bytes size, std::span<const Portion> data, Arrival arrival) {
     transfers_.push_back({from, to, round_, round_, size, arrival == Arrival::Combined});
     if (contents_ != nullptr)
         contents_->emplace_back(data.begin(), data.end());
+}
+
+void Rounds::turn(const Team& team, Member distance, std::span<const Portion> pieces, Member shift, Arrival arrival,
+                  Bytes offset) {
+    if (turns_ == nullptr || !team.isRing()) {
+        for (Member player = 0; player < team.size(); ++player) {
+            const Portion piece = pieces[(player + shift) % team.size()];
+            send(team[player], team[player + distance], {offset + piece.offset, piece.size}, arrival);
+        }
+        return;
+    }
+    std::vector<std::vector<Bytes>>& sizes = turns_->sizes;
+    if (sizes.empty() || !std::ranges::equal(sizes.back(), pieces, {}, {}, &Portion::size))
+        std::ranges::transform(pieces, std::back_inserter(sizes.emplace_back()), &Portion::size);
+    turns_->list.push_back({round_, distance, (shift + team.size() - team[0]) % team.size(),
+                            static_cast<std::uint32_t>(sizes.size() - 1), arrival == Arrival::Combined});
 }
 
 bool Rounds::skips(std::uint32_t step, ScheduleSize size) {

@@ -2,6 +2,12 @@
 
 #include "engine/collectives/schedule.h"
 
+#include <utility>
+
+namespace headroom {
+struct Turns;
+}
+
 namespace headroom::algorithms {
 
 using Member = std::uint32_t;
@@ -38,22 +44,29 @@ public:
 
     Member size() const { return static_cast<Member>(members_.size()); }
     Member operator[](std::size_t player) const { return members_[player % members_.size()]; }
+    /// Whether it has all members of its call, in their order round the ring.
+    bool isRing() const { return isRing_; }
 
 private:
     std::vector<Member> members_;
+    bool isRing_ = false;
 };
 
 /// Builds a schedule whose steps are rounds that all members share. Both ends of a transfer lie in one round, so no
 /// schedule can deadlock. Each pattern starts in the current round, and ends by moving on to a free one.
 class Rounds {
 public:
-    explicit Rounds(Contents* contents = nullptr, std::uint32_t sampling = 1)
-        : contents_(contents), sampling_(sampling) {}
+    /// `turns` is given the turns of a ring, which then make no transfers.
+    explicit Rounds(Contents* contents = nullptr, std::uint32_t sampling = 1, Turns* turns = nullptr)
+        : contents_(contents), sampling_(sampling), turns_(turns) {}
 
     void send(Member from, Member to, Portion data, Arrival arrival = Arrival::Stored) {
         send(from, to, data.size, {&data, 1}, arrival);
     }
     void send(Member from, Member to, Bytes size, std::span<const Portion> data, Arrival arrival = Arrival::Stored);
+    /// Each player sends to the one `distance` further on: the piece `shift` after its own, from `offset` further in.
+    void turn(const Team& team, Member distance, std::span<const Portion> pieces, Member shift,
+              Arrival arrival = Arrival::Stored, Bytes offset = 0);
 
     bool keepsContents() const { return contents_ != nullptr; }
     /// Whether one of many like steps lies outside the sample. It is then counted as `skipped`.
@@ -81,10 +94,13 @@ public:
     void backwards(Arrival arrival, Pattern pattern) {
         const std::size_t firstTransfer = transfers_.size();
         const std::uint32_t firstRound = round_;
+        Turns* const turns = std::exchange(turns_, nullptr);
         pattern();
+        turns_ = turns;
         reverse(firstTransfer, firstRound, arrival);
     }
 
+    void reserve(std::size_t transfers) { transfers_.reserve(transfers); }
     std::vector<Transfer> finish() { return std::move(transfers_); }
 
 private:
@@ -92,6 +108,7 @@ private:
 
     Contents* contents_;
     std::uint32_t sampling_;
+    Turns* turns_;
     ScheduleSize skipped_;
     std::uint32_t round_ = 0;
     std::vector<Transfer> transfers_;
