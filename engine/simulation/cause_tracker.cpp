@@ -21,6 +21,7 @@ CauseTracker::CauseTracker(const Plan& plan, bool drawsTimeline)
     if (plan.workload->hasStreams()) {
         rankSplit_.emplace(*plan.workload);
         arrivals_.resize(plan.lanes().size());
+        explainedUntil_.resize(plan.lanes().size());
     }
     if (drawsTimeline) {
         timeline_ = std::make_shared<Timeline>();
@@ -49,10 +50,15 @@ CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
         records_[id] = {.start = at, .end = at};
     if (const Task& task = plan_.tasks[id];
         task.kind == TaskKind::Sync && isStream(task.lane) &&
-        plan_.workload->operations[plan_.operationOf(id)].kind == OperationKind::Arrival)
+        plan_.workload->operations[plan_.operationOf(id)].kind == OperationKind::Arrival) {
         arrivals_[task.lane] = at;
+        if (isInCollective(id + 1))
+            time.cause = recordArrival(id, at, time);
+    }
     if (time.blocked == kNoTask)
         return time;
+    if (rankSplit_)
+        explainLastSend(id, at, time.blocked);
     // The time spent blocked belongs to the first call that had to wait for it.
     const Task& blocked = plan_.tasks[time.blocked];
     const Task& task = plan_.tasks[id];
@@ -61,10 +67,40 @@ CauseTracker::Mark CauseTracker::pass(TaskId id, double at, Mark time) {
     return time;
 }
 
+HoldMarks<CauseTracker::Mark> CauseTracker::endStay(Hold hold, Mark exit, double waiting) {
+    const double underWay = std::min(hold.idleSince + waiting, hold.start);
+    spend(hold.lane, hold.idleSince, underWay, hold.task, Activity::CollectiveWaiting);
+    spend(hold.lane, underWay, hold.start, hold.task, Activity::Collective);
+    hold.idleSince = hold.start;
+    if (isStream(hold.lane))
+        explainedUntil_[hold.lane] = hold.start;
+    const HoldMarks<Mark> marks = this->hold(hold, exit, {});
+    records_[marks.end.cause.task].task |= kFollowsCollective;
+    return marks;
+}
+
+/// Keeps a launch apart from the collective on the critical path, even if that begins with no use of the stream.
+CauseTracker::Cause CauseTracker::recordArrival(TaskId id, double at, Mark time) {
+    const std::uint32_t number = forgets_ ? takeRecord() : id;
+    records_[number] = {at, at, arrivalBehind(time.cause), time.cause,
+                        id | (isInCollective(time.blocked) ? kFollowsCollective : 0)};
+    return markOf(number, id).cause;
+}
+
+/// A GPU's collective lasts until it has written out its last message, which holds no lane.
+void CauseTracker::explainLastSend(TaskId id, double at, TaskId blocked) {
+    const LaneId lane = tasks_[id].lane;
+    const bool endsCall =
+        isInCollective(id) && (id + 1 == plan_.size() || plan_.operationOf(id + 1) != plan_.operationOf(id));
+    if (endsCall && isStream(lane) && !arrivals_[lane] && plan_.operationOf(blocked) == plan_.operationOf(id) &&
+        at > explainedUntil_[lane])
+        spend(lane, std::exchange(explainedUntil_[lane], at), at, id, Activity::Collective);
+}
+
 /// A stream with nothing to do is left blank. Only a collective waits on it.
 void CauseTracker::explainIdleStream(Hold hold, Mark start, Mark sent) {
     const std::optional<double> arrival = std::exchange(arrivals_[hold.lane], std::nullopt);
-    hold.idleSince = std::max(arrival.value_or(0), hold.idleSince);
+    hold.idleSince = std::max(arrival.value_or(0), std::exchange(explainedUntil_[hold.lane], hold.end));
     const bool awaitsMessage = isInCollective(start.blocked) && plan_.tasks[start.blocked].lane == hold.lane;
     if (awaitsMessage && hold.start > hold.idleSince)
         explainIdleness(hold, start, sent);
@@ -106,6 +142,25 @@ void CauseTracker::findFreeRecords() {
             isKept_.resize(records_.size() / kWordBits);
         }
         free_ = ~isKept_[wordsSearched_++];
+    }
+}
+
+/// A Join holds its lane many times.
+[[gnu::noinline]] std::uint32_t CauseTracker::addRecord() {
+    records_.emplace_back();
+    return static_cast<std::uint32_t>(records_.size() - 1);
+}
+
+/// All between two holds of Joins counts as their collective. So the holds between can be forgotten, or else each
+/// rank's chain would grow with the steps of a ring.
+[[gnu::noinline]] void CauseTracker::shortenChain(Record& record) {
+    const auto followsJoin = [this](const Record& own) {
+        return own.cause.task != kNoTask && tasks_[records_[own.cause.task].task & kNoTask].kind == TaskKind::Join &&
+               ((own.task & kFollowsCollective) != 0 || own.start <= records_[own.cause.task].end);
+    };
+    if (followsJoin(record) && followsJoin(records_[record.cause.task])) {
+        record.cause = records_[record.cause.task].cause;
+        record.task |= kFollowsCollective;
     }
 }
 
@@ -165,7 +220,7 @@ void CauseTracker::walkCriticalPath(Run& run, std::vector<bool>& criticalSends) 
         const TaskId id = record.task & kNoTask;
         const Task& task = plan_.tasks[id];
         // A message leaves some time after its send has started.
-        const bool endsAtStart = later.cause.isStart && task.kind != TaskKind::Send;
+        const bool endsAtStart = later.cause.isStart && task.kind != TaskKind::Send && task.kind != TaskKind::Join;
         const double left = endsAtStart ? record.start : std::min(record.end, later.start);
         const Activity inFlight = later.followsCollective ? Activity::Collective : Activity::Message;
         const bool isLaunch =

@@ -16,7 +16,7 @@ class CauseTracker {
 public:
     /// The last use of a CPU on the chain of events that led to a time.
     struct Cause {
-        /// The number of its record, which is the task's own unless the tracker forgets.
+        /// The number of its record, which is the task's own unless the tracker forgets, or it is a Join.
         TaskId task : 31 = kNoTask;
         std::uint32_t isStart : 1 = 0;
     };
@@ -39,6 +39,8 @@ public:
     HoldMarks<Mark> hold(const Hold& hold, Mark start) { return this->hold(hold, start, {{hold.send & kNoTask}}); }
     /// For a Receive, `sent` is the start of its Send.
     HoldMarks<Mark> hold(const Hold& hold, Mark start, Mark sent);
+    /// A hold of no length, which ends a stay in a folded call that began with so much `waiting`.
+    HoldMarks<Mark> endStay(Hold hold, Mark exit, double waiting);
     Mark pass(TaskId id, double at, Mark time);
     void closeLane(const Hold& hold, Mark end);
     void closeRun(double at, Mark end);
@@ -52,6 +54,8 @@ public:
 
     /// After a run that finished.
     void fill(Run& run, const Matcher& matcher);
+    /// Counts so much of a task in the critical path.
+    void addToPath(Run& run, TaskId id, Duration length) const;
 
 private:
     static constexpr std::size_t kFewRecords = 32'768;
@@ -78,17 +82,20 @@ private:
 
     std::uint32_t takeRecord();
     void findFreeRecords();
+    std::uint32_t addRecord();
+    void shortenChain(Record& record);
     double timeOf(Cause cause) const;
     double arrivalBehind(Cause cause) const;
     bool isInCollective(TaskId task) const { return task != kNoTask && tasks_[task].inCollective; }
     bool isStream(LaneId lane) const { return rankSplit_ && plan_.lanes()[lane].isStream(); }
     /// A stand-in's work shows on the lane of the call that it belongs to.
     LaneId shownLaneOf(TaskId id) const;
-    void addToPath(Run& run, TaskId id, Duration length) const;
     Activity activityOf(TaskId id) const;
     Activity activityOffHost(TaskId id) const;
     void explainIdleness(const Hold& hold, Mark start, Mark sent);
     void explainIdleStream(Hold hold, Mark start, Mark sent);
+    Cause recordArrival(TaskId id, double at, Mark time);
+    void explainLastSend(TaskId id, double at, TaskId blocked);
     void spend(LaneId lane, double from, double to, TaskId task, Activity activity);
     void draw(LaneId lane, double from, double to, TaskId task, Activity activity);
     void walkCriticalPath(Run& run, std::vector<bool>& criticalSends);
@@ -113,9 +120,11 @@ private:
     std::size_t written_ = 0;
     std::size_t looks_ = 0;
     TimeSplit spent_;
-    // For a workload with streams. The last is by LaneId: when the collective that is next on it got there.
+    // For a workload with streams. By LaneId: when the collective that is next on it got there, and up to when
+    // its time is spent.
     std::optional<RankSplit> rankSplit_;
     std::vector<std::optional<double>> arrivals_;
+    std::vector<double> explainedUntil_;
     std::vector<double> laneEnds_;
     double end_ = 0;
     Mark last_;
@@ -171,7 +180,9 @@ inline void CauseTracker::keep(Mark time) {
 inline HoldMarks<CauseTracker::Mark> CauseTracker::hold(const Hold& hold, Mark start, Mark sent) {
     const bool wasIdle = hold.start > hold.idleSince;
     const Activity activity = activityOf(hold.task);
-    const std::uint32_t number = forgets_ ? takeRecord() : hold.task;
+    const std::uint32_t number = forgets_                                   ? takeRecord()
+                                 : tasks_[hold.task].kind == TaskKind::Join ? addRecord()
+                                                                            : hold.task;
     if (!forgets_)
         fetchAhead(records_, number);
     records_[number] = {.start = hold.start,
@@ -179,6 +190,8 @@ inline HoldMarks<CauseTracker::Mark> CauseTracker::hold(const Hold& hold, Mark s
                         .arrival = tasks_[hold.task].inCollective ? arrivalBehind(start.cause) : kOutsideCollective,
                         .cause = start.cause,
                         .task = hold.task | (wasIdle && isInCollective(start.blocked) ? kFollowsCollective : 0)};
+    if (forgets_ && tasks_[hold.task].kind == TaskKind::Join) [[unlikely]]
+        shortenChain(records_[number]);
     if (isStream(hold.lane))
         explainIdleStream(hold, start, sent);
     else if (wasIdle)

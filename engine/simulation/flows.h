@@ -313,7 +313,7 @@ private:
     /// Each port's two directions come first.
     std::size_t firstMemory_;
     std::size_t firstTrunk_;
-    std::vector<Resource> resources_;
+    LargeVector<Resource> resources_;
     Pool<Flow> flows_;
     Pool<Alarm> alarms_;
     Connections connections_;

@@ -87,8 +87,10 @@ public:
         numberTasks();
         assignChannels(plan_, job_, [this] {
             addOperations();
-            for (std::size_t index = 0; const Collective& collective : workload_.collectives)
-                folds_[index++] ? addJoins(collective) : addCollective(collective);
+            for (std::size_t index = 0; const Collective& collective : workload_.collectives) {
+                const CallFold fold = folds_[index++];
+                fold != CallFold::None ? addJoins(collective, fold == CallFold::Timed) : addCollective(collective);
+            }
             if (layout_)
                 addPlayedCalls();
         });
@@ -145,7 +147,7 @@ private:
         if (!workload_.collectives.empty())
             folds_ = findFoldableCalls(workload_, expander_.chooser(), plan_.replanning->folding, job_);
         for (std::size_t index = 0; const Collective& collective : workload_.collectives) {
-            if (folds_[index++])
+            if (folds_[index++] != CallFold::None)
                 continue;
             job_.throwIfStopped();
             checkSize(total + expander_.mostTasks(collective), "the run, with its collectives as messages,");
@@ -294,7 +296,7 @@ private:
         addPieces(expander_, collective, 1);
     }
 
-    void addJoins(const Collective& collective) {
+    void addJoins(const Collective& collective, bool canBeTimed) {
         job_.throwIfStopped();
         if (!folded_) {
             plan_.foldedCalls = folded_ = std::make_shared<FoldedCalls>();
@@ -305,14 +307,16 @@ private:
                         workload_.lanes[workload_.operations[collective.members.front()].lane].isStream()};
         shape.recipe.assign(*chosen.method, chosen.call);
         shape.ranks = memberRanksOf(workload_, collective);
+        // A Join's target is its place among them.
         std::vector<TaskId> joins;
-        for (const OperationId call : collective.members)
+        for (std::uint32_t place = 0; const OperationId call : collective.members)
             plan_.tasks[joins.emplace_back(firstTask(call))] =
                 Task{.lane = workload_.operations[call].lane,
                      .partner = static_cast<TaskId>(folded_->calls.size()),
+                     .target = place++,
                      .kind = TaskKind::Join,
                      .inCollective = true};
-        folded_->add(shape, std::move(joins), plan_, job_);
+        folded_->add(shape, std::move(joins), canBeTimed, plan_, job_);
     }
 
     static SendMode modeOf(const AlgorithmChooser::Chosen& chosen) {
@@ -512,7 +516,7 @@ private:
     std::optional<Expander> gpuExpander_;
     std::optional<CallLayout> layout_;
     /// By collective.
-    std::vector<bool> folds_;
+    std::vector<CallFold> folds_;
     std::shared_ptr<FoldedCalls> folded_;
     std::vector<MemberPlace> places_;
     const Job& job_;

@@ -14,12 +14,14 @@ class Network {
 public:
     using Time = typename Clock::Time;
 
-    /// `meter` may be null.
+    /// `meter` may be null. One that `isUnused` is given no message, and has no ports.
     Network(Clock& clock, EventQueue& queue, const Placement& placement, const Machine& machine, Listener& listener,
-            LinkMeter* meter)
+            LinkMeter* meter, bool isUnused = false)
         : clock_(clock), queue_(queue), placement_(placement), listener_(listener), meter_(meter),
-          router_(placement, machine), outgoing_(sharesFairly(machine) ? 0 : placement.portCount()),
+          router_(placement, machine), outgoing_(isUnused || sharesFairly(machine) ? 0 : placement.portCount()),
           incoming_(outgoing_.size()) {
+        if (isUnused)
+            return;
         if (sharesFairly(machine))
             flows_.emplace(clock, queue, placement, router_, listener, meter);
         else if (movesChunks(machine))

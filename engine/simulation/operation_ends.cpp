@@ -24,14 +24,14 @@ std::vector<double> simulateEnds(const Plan& plan, const Machine& machine, const
         return simulateEnds(*own, machine, job);
     const Placement placement(plan, machine);
     std::vector<double> ends;
-    const auto runPlan = [&](const Plan& each, FoldTimer* folds) {
+    const auto runPlan = [&](const Plan& each, FoldTimer* folds, RunOptions /*options*/) {
         ends.assign(each.workload->operations.size(), 0);
         Matcher matcher(each);
         EndObserver observer{{}, each, ends};
         NoObserver<1> recorder;
         return Rules(each, machine, placement, matcher, observer, recorder, folds).run(job);
     };
-    if (runFolded({plan, machine, placement}, runPlan, job).deadlock)
+    if (runFolded({plan, machine, placement}, {}, runPlan, job).deadlock)
         ends.clear();
     return ends;
 }

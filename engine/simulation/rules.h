@@ -4,7 +4,7 @@
 #include "engine/simulation/deadlock.h"
 #include "engine/simulation/event_queue.h"
 #include "engine/simulation/fetch_ahead.h"
-#include "engine/simulation/folding/call_exits.h"
+#include "engine/simulation/folding/joins.h"
 #include "engine/simulation/holding_cost.h"
 #include "engine/simulation/matcher.h"
 #include "engine/simulation/network.h"
@@ -24,23 +24,25 @@ namespace headroom {
 template <typename Causes, typename Recorder>
 class Rules : Clock<Causes, Recorder>, RunState<typename Clock<Causes, Recorder>::Time> {
 public:
-    /// `folds` times the plan's folded calls, if it has any. `meter` may be null.
+    /// `folds` times the folded calls that can be. Without it all run among the tasks. `meter` may be null.
     Rules(const Plan& plan, const Machine& machine, const Placement& placement, Matcher& matcher, Causes& causes,
           Recorder& recorder, FoldTimer* folds, LinkMeter* meter = nullptr)
         : Clock<Causes, Recorder>(Prices(machine, plan.loops.get(), plan.classes), causes, recorder),
           Ledger(plan, machine[ParameterId::NetworkProgress] == kProgressInCalls,
                  machine[ParameterId::NetworkLock] > 0),
-          plan_(plan), eagerLimit_(machine[ParameterId::NetworkEagerLimit]),
+          plan_(plan), machine_(machine), eagerLimit_(machine[ParameterId::NetworkEagerLimit]),
           sendBuffer_(machine[ParameterId::NetworkSendBuffer]), placement_(placement), matcher_(matcher), folds_(folds),
           progressesInCalls_(machine[ParameterId::NetworkProgress] == kProgressInCalls),
           sharesFairly_(sharesFairly(machine)), queuesHandshakes_(queuesHandshakes(machine)),
           // A tape is also replayed on machines that have a spread.
           spreads_(!std::is_empty_v<Recorder> ||
                    machine[ParameterId::NetworkSpread] + machine[ParameterId::NetworkDelay] > 0),
-          network_(*this, queue_, placement, machine, *this, meter),
+          network_(*this, queue_, placement, machine, *this, meter, folds != nullptr && folds->isAhead()),
           departsInOrder_(network_.takesMessagesEarly() && std::isinf(sendBuffer_) && portsFollowLanes()) {}
 
     [[gnu::flatten]] Run run(const Job& job) {
+        if (plan_.foldedCalls)
+            awaitJoins(job);
         for (const TaskId root : plan_.roots)
             becomeReady({root, tasks_[root], states_.open(root)});
         for (std::uint32_t events = 0;; ++events) {
@@ -72,15 +74,27 @@ private:
     using typename Ledger::State, typename Ledger::Live, typename Ledger::LaneState, typename Ledger::Computing;
     friend Network<Clock<Causes, Recorder>, Rules>;
     friend Flows<Clock<Causes, Recorder>, Rules>;
+    friend Joins<Clock<Causes, Recorder>, Rules>;
 
     struct Held {
         Time start;
         Time end;
     };
 
+    [[gnu::noinline]] void awaitJoins(const Job& job) {
+        joins_ = std::make_unique<Joins<Clock<Causes, Recorder>, Rules>>(*this, folds_, job);
+    }
+
+    bool runsCalls() const {
+        return plan_.foldedCalls && (folds_ == nullptr || plan_.foldedCalls->untimedMessageCount > 0);
+    }
+    /// The messages of folded calls are numbered after the tasks.
+    bool isOfJoin(TaskId message) const { return message >= taskCount_; }
+
     [[gnu::noinline, gnu::flatten]] void pause(const Job& job) {
         job.report("Simulating", static_cast<double>(finished_) / plan_.size());
-        fetchesEvents_ = this->outgrowsCache();
+        // Without flows, an event may name a folded call's message, which is no task.
+        fetchesEvents_ = this->outgrowsCache() && (sharesFairly_ || !runsCalls());
         // An observer that keeps a record for each mark may ask which marks are still in use.
         if constexpr (requires { causes_.wantsToForget(); }) {
             if (!causes_.wantsToForget())
@@ -88,6 +102,8 @@ private:
             causes_.forget();
             this->forEachMark([&](auto mark) { causes_.keep(mark); });
             network_.forEachTime([&](const Time& time) { causes_.keep(time.cause); });
+            if (joins_)
+                joins_->forEachMark([&](auto mark) { causes_.keep(mark); });
         }
     }
 
@@ -96,7 +112,7 @@ private:
         return eagerLimit_ >= plan_.contents.allEagerLimit &&
                plan_.contents.allEagerLimit < std::numeric_limits<double>::infinity() && !plan_.workload->played &&
                lanes_.size() == plan_.workload->ranks && placement_.hasPrivatePorts(plan_.contents.nics) &&
-               prices_.sendsTakeTime();
+               prices_.sendsTakeTime() && !runsCalls();
     }
 
     static Cost costOf(CostKind kind, Live send) { return messageCost(kind, send.state.linkCosts, send.task.amount); }
@@ -117,15 +133,17 @@ private:
 
     /// Takes an Event in its parts, which stay in registers.
     void handle(TaskId id, EventKind kind, std::uint32_t chunk) {
-        if (kind == EventKind::Ready)
+        if (kind == EventKind::Hop)
+            network_.hop(id, chunk);
+        else if (isOfJoin(id | chunk)) [[unlikely]]
+            joins_->handle(kind, chunk != 0 ? chunk : id);
+        else if (kind == EventKind::Ready)
             begin(live(id));
         else if (kind == EventKind::Deliver)
             deliver(live(id));
         else if (kind == EventKind::Depart)
             network_.depart(messageOf(live(id)), live(id).state.time,
                             outlastsBuffer(id) && isEager(tasks_[id]) ? sendBuffer_ : 0);
-        else if (kind == EventKind::Hop)
-            network_.hop(id, chunk);
         else if (kind == EventKind::Arrive)
             network_.arrive(messageOf(live(id)), live(id).state.time);
         else
@@ -197,7 +215,7 @@ private:
             return;
         }
         if (task.kind == TaskKind::Join) [[unlikely]]
-            return join(id);
+            return joins_->arrive(id);
         if (task.kind == TaskKind::Post && task.partner != kNoTask)
             post(id, task.partner);
         if (task.kind == TaskKind::Delay && task.amount > 0)
@@ -206,27 +224,6 @@ private:
                         recorder_.pass(id, state.time.at, state.time.term)};
         started(self, time);
         finished(self, time);
-    }
-
-    /// A folded collective is timed once all have come.
-    [[gnu::noinline]] void join(TaskId id) {
-        started(live(id), live(id).state.time);
-        const std::span<const TaskId> joins = folds_->arrive(tasks_[id].partner);
-        if (joins.empty())
-            return;
-        std::vector<Time> arrivals;
-        std::vector<double> times;
-        for (const TaskId each : joins)
-            times.push_back(arrivals.emplace_back(later(lanes_[tasks_[each].lane].free, live(each).state.time)).at);
-        const FoldTimer::Timing timing = folds_->time(tasks_[id].partner, times);
-        CallExits<Clock<Causes, Recorder>> exits(*this, arrivals, timing);
-        Time exit;
-        for (std::size_t member = 0; member < joins.size(); ++member) {
-            if (member == 0 || timing.exits[member] != timing.exits[member - 1])
-                exit = exits.after(timing.exits[member]);
-            const Live self = live(joins[member]);
-            finished(self, hold(self, unblocking(self.id, exit), {}).end);
-        }
     }
 
     [[gnu::noinline]] void post(TaskId id, TaskId receive) {
@@ -428,7 +425,9 @@ private:
     // What the network tells.
 
     [[gnu::noinline]] void signalled(TaskId id, Signal signal, const Time& time) {
-        if (signal == Signal::Request)
+        if (isOfJoin(id))
+            joins_->signalled(id, signal, time);
+        else if (signal == Signal::Request)
             requested(live(id), time);
         else
             answered(live(id), time);
@@ -442,16 +441,25 @@ private:
     bool isBuffered(TaskId id) const {
         return !outlastsBuffer(id) && !(sharesFairly_ && tasks_[id].inCollective && lanes_[tasks_[id].lane].isStream);
     }
-    bool awaitsLeaving(TaskId id) const { return isEager(tasks_[id]) ? !isBuffered(id) : !isOneSided(tasks_[id].mode); }
+    bool awaitsLeaving(TaskId id) const {
+        return isOfJoin(id) || (isEager(tasks_[id]) ? !isBuffered(id) : !isOneSided(tasks_[id].mode));
+    }
 
     void left(TaskId id, const Time& time) {
         if (awaitsLeaving(id))
             finishSend(id, time);
     }
 
-    [[gnu::noinline]] void finishSend(TaskId id, const Time& time) { finished(live(id), unblocking(id, time)); }
+    [[gnu::noinline]] void finishSend(TaskId id, const Time& time) {
+        if (isOfJoin(id))
+            joins_->left(id, time);
+        else
+            finished(live(id), unblocking(id, time));
+    }
 
     void delivered(TaskId id, const Time& time) {
+        if (isOfJoin(id)) [[unlikely]]
+            return joins_->delivered(id, time);
         const Live self = live(id);
         // A put ends with the news that its data has arrived.
         if (isOneSided(self.task.mode)) [[unlikely]]
@@ -503,11 +511,15 @@ private:
     }
 
     const Plan& plan_;
+    TaskId taskCount_ = plan_.size();
+    const Machine& machine_;
     double eagerLimit_;
     double sendBuffer_;
     const Placement& placement_;
     Matcher& matcher_;
     FoldTimer* folds_;
+    /// Where the plan has folded calls.
+    std::unique_ptr<Joins<Clock<Causes, Recorder>, Rules>> joins_;
 
     bool progressesInCalls_;
     bool sharesFairly_;

@@ -33,9 +33,15 @@ Run runTasks(const Plan& plan, const Machine& machine, const Placement& placemen
         NoObserver<1> recorder;
         return runInDetail(plan, machine, placement, options.detail, recorder, folds, job);
     }
-    const double foldedShare =
-        plan.foldedCalls ? plan.foldedCalls->messageCount / std::max(plan.contents.messageCount, 1.0) : 0;
-    TapeRecorder recorder(plan, options.detail == Detail::Timeline, placement.likelyHops() * (1 - foldedShare));
+    double hops = placement.likelyHops();
+    if (const FoldedCalls* calls = plan.foldedCalls.get()) {
+        // A message of a call that runs among the tasks takes as many steps as so many hops.
+        constexpr double kHopsPerMessage = 6;
+        const double timed = folds != nullptr ? calls->messageCount : 0;
+        hops = hops * (1 - timed / std::max(plan.contents.messageCount, 1.0)) +
+               kHopsPerMessage * (calls->messageCount + calls->untimedMessageCount - timed);
+    }
+    TapeRecorder recorder(plan, options.detail == Detail::Timeline, hops);
     Run run = runInDetail(plan, machine, placement, options.detail, recorder, folds, job);
     if (!run.deadlock)
         run.tape = std::move(recorder).finish(machine, job);
@@ -51,11 +57,10 @@ Run simulate(const Plan& plan, const Machine& machine, RunOptions options, const
     if (own)
         return simulate(*own, machine, options, job);
     const Placement placement(plan, machine);
-    const auto runPlan = [&](const Plan& each, FoldTimer* folds) {
-        return runTasks(each, machine, placement, options, folds, job);
+    const auto runPlan = [&](const Plan& each, FoldTimer* folds, RunOptions asked) {
+        return runTasks(each, machine, placement, asked, folds, job);
     };
-    return options.folds ? runFolded({plan, machine, placement, nullptr, options.recordTape}, runPlan, job)
-                         : runUnfolded(plan, machine, runPlan, job);
+    return runFolded({plan, machine, placement, nullptr, options.recordTape}, options, runPlan, job);
 }
 
 Run simulateMetered(const Plan& plan, const Machine& machine, const Placement& placement, LinkMeter& meter,
@@ -63,7 +68,7 @@ Run simulateMetered(const Plan& plan, const Machine& machine, const Placement& p
     if (plan.samples)
         return simulateMetered(*unsampled(plan, job), machine, placement, meter, job);
     const std::shared_ptr<const Plan> own = replanned(plan, machine, job);
-    const auto runPlan = [&, unused = meter](const Plan& each, FoldTimer* folds) {
+    const auto runPlan = [&, unused = meter](const Plan& each, FoldTimer* folds, RunOptions /*options*/) {
         // A folded run that came first has used it.
         if (folds == nullptr)
             meter = unused;
@@ -72,7 +77,7 @@ Run simulateMetered(const Plan& plan, const Machine& machine, const Placement& p
         NoObserver<1> recorder;
         return Rules(each, machine, placement, matcher, causes, recorder, folds, &meter).run(job);
     };
-    Run run = runFolded({own ? *own : plan, machine, placement, &meter}, runPlan, job);
+    Run run = runFolded({own ? *own : plan, machine, placement, &meter}, {}, runPlan, job);
     meter.divide(*placement.topology(), placement.bundles());
     return run;
 }

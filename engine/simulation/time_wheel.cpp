@@ -1,5 +1,7 @@
 #include "engine/simulation/time_wheel.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <array>
 #include <span>
 #include <utility>
@@ -20,7 +22,7 @@ void sortInto(std::span<const Key> keys, Key* sorted) {
     constexpr int kBinBits = 6;
     constexpr std::size_t kMostDealt = 160;
     if (keys.size() > kMostDealt) {
-        std::sort(sorted, std::ranges::copy(keys, sorted).out);
+        boost::sort::pdqsort_branchless(sorted, std::ranges::copy(keys, sorted).out);
         return;
     }
     const auto bitsOf = [](Key key) { return static_cast<std::uint64_t>(key >> 64); };

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <random>
 
 namespace headroom::test {
@@ -24,11 +25,13 @@ struct WideProgram {
     Duration imbalance{};
     /// The calls are on a stream, and follow each other where the compute is short.
     bool isOnGpus = false;
+    /// If set, the calls are those of rows of so many ranks, of the columns and of all, in turn.
+    Rank row = 0;
 
     std::string text() const {
-        return fmt::format("{} × {} {} of {} B on {} ({}) {}, halo {} B, compute {:.0f} + {:.0f} ns", steps, algorithm,
-                           nameOf(kind), size, ranks, kept, isOnGpus ? "GPUs" : "ranks", halo, compute.count(),
-                           imbalance.count());
+        return fmt::format("{} × {} {} of {} B on {} ({}) {}, halo {} B, compute {:.0f} + {:.0f} ns, rows of {}", steps,
+                           algorithm, nameOf(kind), size, ranks, kept, isOnGpus ? "GPUs" : "ranks", halo,
+                           compute.count(), imbalance.count(), row);
     }
 
     std::shared_ptr<const Workload> build(std::uint64_t seed = 1) const {
@@ -36,7 +39,7 @@ struct WideProgram {
         std::mt19937_64 random(seed);
         const auto made = std::make_shared<Workload>(Workload{.source = "wide", .ranks = kept});
         made->unfoldedRanks = kept < ranks ? ranks : 0;
-        made->collectives.assign(steps, {kind});
+        std::map<std::pair<std::uint32_t, std::uint32_t>, OperationId> calls;
         made->mpi.algorithms = {{.choice = {algorithm}}};
         const auto add = [&](const Operation& operation, std::span<const OperationId> earlier) {
             const auto id = static_cast<OperationId>(made->operations.size());
@@ -68,12 +71,18 @@ struct WideProgram {
                 called.insert(called.end(), own.begin(), own.end());
                 if (isOnGpus)
                     called = {add({.lane = lane + 1, .kind = Arrival}, called)};
+                const std::uint32_t group = row == 0 || step % 3 == 2 ? 0
+                                            : step % 3 == 0           ? 1 + rank / row
+                                                                      : ranks + rank % row;
+                const auto [call, isNew] = calls.try_emplace({step, group}, calls.size());
+                if (isNew)
+                    made->collectives.push_back({kind, group});
                 called = {add({.amount = kind == CollectiveKind::Barrier ? 0 : static_cast<double>(size),
                                .lane = isOnGpus ? lane + 1 : lane,
-                               .partner = step,
+                               .partner = call->second,
                                .kind = Collective},
                               called)};
-                made->collectives[step].members.push_back(called[0]);
+                made->collectives[call->second].members.push_back(called[0]);
             }
         }
         return made;

@@ -9,12 +9,8 @@ namespace headroom {
 class ArrivalRules::Finder {
 public:
     Finder(const Plan& plan, const Machine& machine, ArrivalRules& rules)
-        : plan_(plan), prices_(machine, plan.loops.get(), plan.classes), rules_(rules), states_(plan.size()) {
-        // Until its turn comes, a Join's state has its place among those of its call.
-        for (const FoldedCalls::Call& call : plan.foldedCalls->calls)
-            for (std::uint32_t place = 0; const TaskId join : call.joins)
-                states_[join].member = place++;
-    }
+        : plan_(plan), prices_(machine, plan.loops.get(), plan.classes), rules_(rules), states_(plan.size()),
+          ends_(plan.workload->ranks) {}
 
     bool run(const Job& job) {
         TaskId done = 0;
@@ -30,6 +26,10 @@ public:
                     return false;
             }
         }
+        for (std::uint32_t place = 0; const TaskId join : plan_.foldedCalls->calls.front().joins) {
+            now_.swap(ends_[rankOf(join)]);
+            note(rules_.end(), place++);
+        }
         return done == plan_.size();
     }
 
@@ -39,7 +39,9 @@ private:
     /// So long after a Join of the same rank, or after the start.
     struct After {
         TaskId join = kNoTask;
+        float idle = std::numeric_limits<float>::infinity();
         double lag = 0;
+        std::uint32_t link = 0;
     };
     /// The latest of these, which are sorted by their Joins.
     using Time = std::vector<After>;
@@ -47,7 +49,6 @@ private:
     struct State {
         std::uint32_t satisfied = 0;
         std::uint32_t time = 0;
-        std::uint32_t member = 0;
     };
 
     bool pass(TaskId id) {
@@ -59,18 +60,25 @@ private:
         if (task.hasStartSuccessors && !release(id, true))
             return false;
         if (task.kind == TaskKind::Join) {
-            note(task.partner, states_[id].member);
+            note(task.partner, task.target);
             now_.assign(1, {id});
         } else if (task.kind < TaskKind::Send || (task.kind == TaskKind::Delay && task.amount > 0)) {
             const Cost cost = task.kind == TaskKind::Delay ? task.cost() : holdingCost(plan_, task, prices_);
-            for (After& term : now_)
+            for (After& term : now_) {
                 term.lag += prices_.of(cost);
+                rules_.links_.push_back(
+                    {id, std::exchange(term.link, static_cast<std::uint32_t>(rules_.links_.size()))});
+                term.idle = task.kind == TaskKind::Delay ? term.idle + static_cast<float>(prices_.of(cost)) : 0;
+            }
         }
+        if (!task.isFollowed)
+            takeLater(ends_[rankOf(id)]);
         return release(id, false);
     }
 
+    Rank rankOf(TaskId id) const { return plan_.lanes()[plan_.tasks[id].lane].rank; }
+
     bool release(TaskId id, bool afterStart) {
-        const std::span<const Lane> lanes = plan_.lanes();
         for (const Successor successor : plan_.successorsOf(id)) {
             if (successor.afterStart != afterStart)
                 continue;
@@ -80,7 +88,7 @@ private:
                 times_[state.time = times_.take()] = now_;
             else
                 takeLater(times_[state.time]);
-            if (lanes[next.lane].rank != lanes[plan_.tasks[id].lane].rank || times_[state.time].size() > kMostTerms)
+            if (rankOf(successor.task) != rankOf(id) || times_[state.time].size() > kMostTerms)
                 return false;
             if (state.satisfied == next.dependencies)
                 ready_.push_back(successor.task);
@@ -106,12 +114,13 @@ private:
     }
 
     void note(std::uint32_t call, std::uint32_t member) {
-        rules_.places_[call * rules_.joins_ + member] = {static_cast<std::uint32_t>(rules_.terms_.size()),
-                                                         static_cast<std::uint32_t>(now_.size())};
+        rules_.places_[std::size_t{call} * rules_.joins_ + member] = {static_cast<std::uint32_t>(rules_.terms_.size()),
+                                                                      static_cast<std::uint32_t>(now_.size())};
         for (auto term = now_.begin(); term != now_.end(); ++term) {
             const std::uint32_t earlier = term->join == kNoTask ? kStart : plan_.tasks[term->join].partner;
-            rules_.terms_.push_back({earlier, term->lag});
-            if (earlier == kStart || (term + 1 != now_.end() && shareLane(term->join, term[1].join)))
+            rules_.terms_.push_back({earlier, term->idle, term->lag, term->link});
+            if (earlier == kStart || call == rules_.end() ||
+                (term + 1 != now_.end() && shareLane(term->join, term[1].join)))
                 continue;
             if (std::vector<std::uint32_t>& followers = rules_.followers_[earlier];
                 std::ranges::count(followers, call) == 0)
@@ -123,6 +132,8 @@ private:
     Prices prices_;
     ArrivalRules& rules_;
     LargeVector<State> states_;
+    /// By rank.
+    std::vector<Time> ends_;
     Pool<Time> times_;
     std::vector<TaskId> ready_;
     Time now_;
@@ -133,11 +144,13 @@ std::optional<ArrivalRules> ArrivalRules::find(const Plan& plan, const Machine& 
     const FoldedCalls& folded = *plan.foldedCalls;
     // A member's place must be the same in all calls.
     const auto hasFirstsRanks = [&](const CallShape& shape) { return shape.ranks == folded.shapes.front().ranks; };
-    if (plan.contents.messageCount > folded.messageCount || !std::ranges::all_of(folded.shapes, hasFirstsRanks))
+    if (plan.contents.messageCount > folded.messageCount ||
+        !std::ranges::all_of(folded.calls, &FoldedCalls::Call::canBeTimed) ||
+        !std::ranges::all_of(folded.shapes, hasFirstsRanks))
         return std::nullopt;
     ArrivalRules rules;
     rules.joins_ = plan.workload->ranks;
-    rules.places_.resize(folded.calls.size() * rules.joins_);
+    rules.places_.resize((folded.calls.size() + 1) * rules.joins_);
     rules.terms_.reserve(rules.places_.size());
     rules.followers_.resize(folded.calls.size());
     if (!Finder(plan, machine, rules).run(job) || !rules.findOrder())

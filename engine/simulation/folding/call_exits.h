@@ -21,7 +21,7 @@ public:
         extend(fromLast_, timing.path);
 
         // On another machine either may be the longer: the path from where it began, or from the last arrival.
-        double began = last.at + std::ranges::max(timing.exits);
+        double began = last.at + std::ranges::max(timing.stays, {}, &FoldTimer::Stay::exit).exit;
         for (const auto* costs : {&timing.path, &timing.earlierPath})
             for (const Cost cost : *costs)
                 began -= clock.prices().of(cost);
@@ -37,6 +37,8 @@ public:
     /// So long after the last arrival.
     Time after(double length) {
         const double at = fromLast_.front().at + length;
+        if (length < 0)
+            return clock_.after(fromLast_.front(), {CostKind::Unmodelled, length});
         const Time exit = clock_.later(fromLast_.front(), pointOn(fromLast_, at));
         return fromOrigin_.empty() ? exit : clock_.later(exit, pointOn(fromOrigin_, at));
     }

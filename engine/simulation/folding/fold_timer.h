@@ -2,6 +2,7 @@
 
 #include "engine/simulation/folding/folded_calls.h"
 
+#include <functional>
 #include <memory>
 
 namespace headroom {
@@ -12,9 +13,17 @@ struct Run;
 /// Times the folded collectives of one run, and estimates how far that leaves it from the unfolded one.
 class FoldTimer {
 public:
+    /// In nanoseconds.
+    struct Stay {
+        /// From the last arrival. It can be negative only where ranks are folded.
+        double exit = 0;
+        double waiting = 0;
+        /// The Join at whose arrival the chain of causes for its exit began.
+        std::uint32_t origin = 0;
+    };
     struct Timing {
-        /// By Join, from the last arrival.
-        std::vector<double> exits;
+        /// By Join.
+        std::vector<Stay> stays;
         /// The costs on its critical path, from the last exit back to the last arrival, and on from there.
         std::vector<Cost> path;
         std::vector<Cost> earlierPath;
@@ -26,22 +35,19 @@ public:
     FoldTimer(const FoldTimer&) = delete;
     FoldTimer& operator=(const FoldTimer&) = delete;
 
-    /// Notes that one more member has come. Gives the call's Joins once all have, and none before.
-    std::span<const TaskId> arrive(std::uint32_t call) {
-        const std::vector<TaskId>& joins = calls_[call].joins;
-        return std::span(joins).first(++arrived_[call] == joins.size() ? joins.size() : 0);
-    }
+    /// Whether it has timed them all, which leaves out no message that they meet.
+    bool isAhead() const;
     /// `arrivals` are by Join, in nanoseconds.
     Timing time(std::uint32_t call, std::span<const double> arrivals);
     /// Gives a run that has finished the calls' traffic, the ends of folded ranks and its folding error.
     void complete(Run& run) const;
+    /// Mends the time split and the critical path of a run in which each folded rank had the times of its last copy,
+    /// or whose calls overlapped. `rerun` runs the plan with this timer, which then gives the times of other copies.
+    void summarise(Run& run, const std::function<Run()>& rerun);
 
 private:
     class Times;
 
-    std::span<const FoldedCalls::Call> calls_;
-    /// By call.
-    std::vector<std::uint32_t> arrived_;
     std::unique_ptr<Times> times_;
 };
 

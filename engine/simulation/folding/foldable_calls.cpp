@@ -6,11 +6,11 @@ namespace {
 /// Smaller runs take a fraction of a second as they are.
 constexpr Rank kFewestFoldedRanks = 256;
 constexpr std::uint64_t kFewestFoldedMessages = 400'000;
+/// A smaller call has few more tasks than Joins.
+constexpr std::size_t kFewestFoldedMembers = 8;
 
 bool waitsForAll(const AlgorithmChooser::Chosen& chosen) {
     const CollectiveCall& call = chosen.call;
-    if (call.form == CallForm::Neighbourhood || !call.blocks.empty())
-        return false;
     return (!isRooted(call.kind) && call.kind < CollectiveKind::Scan) || chosen.method->hasStepForEach(call.members());
 }
 
@@ -61,31 +61,62 @@ void dropThoseOutlasted(const Workload& workload, const std::vector<bool>& isNon
     }
 }
 
+/// Keeps the calls in which no member has a send or a collective under way, or another thread that may have one.
+void dropThoseBesideOthers(const Workload& workload, std::vector<bool>& folds) {
+    constexpr LaneId kNone = std::numeric_limits<LaneId>::max();
+    constexpr LaneId kSeveral = kNone - 1;
+    std::vector<LaneId> senders(workload.ranks, kNone);
+    // By lane: the first request that is completed after the operation at hand.
+    std::vector<OperationId> openFrom(workload.lanes.size(), kNoOperation);
+    for (auto id = static_cast<OperationId>(workload.operations.size()); id-- > 0;) {
+        using enum OperationKind;
+        const Operation& operation = workload.operations[id];
+        if (operation.kind == Wait)
+            openFrom[operation.lane] = std::min(openFrom[operation.lane], operation.partner);
+        if (operation.kind == Collective && openFrom[operation.lane] <= id)
+            folds[operation.partner] = false;
+        if (LaneId& sender = senders[workload.rankOf(id)];
+            operation.kind == Send || operation.kind == Receive || operation.kind == Collective)
+            sender = sender == kNone || sender == operation.lane ? operation.lane : kSeveral;
+    }
+    const auto hasSeveral = [&](OperationId member) { return senders[workload.rankOf(member)] == kSeveral; };
+    for (std::size_t index = 0; index < folds.size(); ++index)
+        folds[index] = folds[index] && std::ranges::none_of(workload.collectives[index].members, hasSeveral);
+}
+
 } // namespace
 
-std::vector<bool> findFoldableCalls(const Workload& workload, AlgorithmChooser& chooser, CallFolding folding,
-                                    const Job& job) {
-    std::vector<bool> folds(workload.collectives.size(), workload.unfoldedRanks > 0);
+std::vector<CallFold> findFoldableCalls(const Workload& workload, AlgorithmChooser& chooser, CallFolding folding,
+                                        const Job& job) {
+    std::vector folds(workload.collectives.size(), workload.unfoldedRanks > 0 ? CallFold::Timed : CallFold::None);
     const bool mustBeLarge = folding == CallFolding::WhereLarge;
     if (folds.empty() || workload.unfoldedRanks > 0 || folding == CallFolding::Never || workload.played ||
         (mustBeLarge && workload.ranks < kFewestFoldedRanks))
         return folds;
     const std::vector<bool> isNonBlocking = findNonBlocking(workload);
+    std::vector<bool> isTimed(folds.size());
+    std::vector<bool> isAmongTasks(folds.size());
     std::uint64_t messages = 0;
     for (std::size_t index = 0; index < folds.size(); ++index) {
         const Collective& call = workload.collectives[index];
-        if (call.members.size() < workload.ranks || isNonBlocking[index])
+        if (call.members.size() < std::min<std::size_t>(workload.ranks, kFewestFoldedMembers) || isNonBlocking[index] ||
+            call.form == CallForm::Neighbourhood || !call.blocks.empty())
             continue;
         job.throwIfStopped();
         const AlgorithmChooser::Chosen chosen = chooser.choose(call);
-        folds[index] = waitsForAll(chosen) && chosen.call.sampling == 1 && chosen.method->name != kClairvoyant;
-        if (folds[index])
-            messages += std::min(chosen.method->mostTransfersFor(chosen.call), kFewestFoldedMessages);
+        if (chosen.call.sampling > 1 || chosen.method->name == kClairvoyant)
+            continue;
+        isTimed[index] = call.members.size() == workload.ranks && waitsForAll(chosen);
+        isAmongTasks[index] = call.members.size() >= kFewestFoldedMembers;
+        messages += std::min(chosen.method->mostTransfersFor(chosen.call), kFewestFoldedMessages);
     }
     if (mustBeLarge && messages < kFewestFoldedMessages)
-        folds.assign(folds.size(), false);
-    else
-        dropThoseOutlasted(workload, isNonBlocking, folds);
+        return folds;
+    dropThoseOutlasted(workload, isNonBlocking, isTimed);
+    if (isAmongTasks != isTimed)
+        dropThoseBesideOthers(workload, isAmongTasks);
+    for (std::size_t index = 0; index < folds.size(); ++index)
+        folds[index] = isTimed[index] ? CallFold::Timed : isAmongTasks[index] ? CallFold::AmongTasks : CallFold::None;
     return folds;
 }
 

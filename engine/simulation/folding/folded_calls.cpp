@@ -11,6 +11,13 @@ namespace {
 constexpr std::size_t kMostEntriesKept = 3'000'000;
 constexpr std::size_t kEntriesKeptForEach = 48;
 
+/// One of its like steps tells.
+bool takesTurns(const Method& method, CollectiveCall call) {
+    call.sampling = call.members();
+    return call.blocks.empty() && method.hasStepForEach(call.members()) &&
+           !generateInShort(method, call).turns.list.empty();
+}
+
 } // namespace
 
 bool CallShape::repeatsSteps() const {
@@ -18,16 +25,19 @@ bool CallShape::repeatsSteps() const {
            std::ranges::min(recipe.sizes) == std::ranges::max(recipe.sizes);
 }
 
-void FoldedCalls::add(const CallShape& shape, std::vector<TaskId> joins, Plan& plan, const Job& job) {
-    const auto index = static_cast<std::uint32_t>(std::ranges::find(shapes, shape) - shapes.begin());
+void FoldedCalls::add(const CallShape& shape, std::vector<TaskId> joins, bool canBeTimed, Plan& plan, const Job& job) {
+    std::vector<std::uint32_t>& known = shapesByFirstRank_[shape.ranks.front()];
+    const auto found = std::ranges::find_if(known, [&](std::uint32_t each) { return shapes[each] == shape; });
+    const auto index = found != known.end() ? *found : static_cast<std::uint32_t>(shapes.size());
     if (index == shapes.size()) {
+        known.push_back(index);
         shapes.push_back(shape);
         totals_.push_back(survey(index, plan, job));
     }
-    messageCount += totals_[index].messages;
+    (canBeTimed ? messageCount : untimedMessageCount) += totals_[index].messages;
     plan.contents.messageCount += totals_[index].messages;
     plan.contents.messageBytes += totals_[index].bytes;
-    calls.push_back({index, std::move(joins)});
+    calls.push_back({index, canBeTimed, std::move(joins)});
 }
 
 FoldedCalls::Totals FoldedCalls::survey(std::uint32_t shape, Plan& plan, const Job& job) const {
@@ -36,9 +46,9 @@ FoldedCalls::Totals FoldedCalls::survey(std::uint32_t shape, Plan& plan, const J
     const auto& nodes = plan.workload->nodeOfRank;
     const auto totalsOf = [&](std::uint32_t sampling) {
         const std::shared_ptr<const StepTable> table = tableOf(shape, sampling, job);
-        Totals totals{static_cast<double>(table->entries.size())};
+        Totals totals;
         std::vector<std::uint32_t> received(own.members());
-        for (const StepTable::Entry& entry : table->entries) {
+        table->forEachMessage([&](const StepTable::Entry& entry) {
             const bool isInside = !nodes.empty() && nodes[own.ranks[entry.from]] == nodes[own.ranks[entry.to]];
             (isInside ? contents.insideNodes : contents.betweenNodes) = true;
             contents.messages = true;
@@ -47,8 +57,9 @@ FoldedCalls::Totals FoldedCalls::survey(std::uint32_t shape, Plan& plan, const J
             if (own.mode == SendMode::Standard)
                 contents.allEagerLimit = std::max(contents.allEagerLimit, entry.size);
             totals.bytes += entry.size;
+            ++totals.messages;
             ++received[entry.to];
-        }
+        });
         totals.hotSpot = 1.0 * std::ranges::max(received) * own.members() / std::max(totals.messages, 1.0);
         return totals;
     };
@@ -72,12 +83,19 @@ std::shared_ptr<const StepTable> FoldedCalls::tableOf(std::uint32_t shape, std::
                               call.members() / 16);
     const std::uint64_t most = method.mostTransfersFor(call);
     const std::string what = fmt::format("{}: the run, with its collectives as messages,", source);
-    if (most > StepTable::kMostEntries)
-        throw InputError(
-            fmt::format("{} has more than {} in one call, which is the limit.", what, StepTable::kMostEntries));
-    if (most > kMostEntriesKept)
+    const auto requireIds = [&](std::uint64_t count) {
+        if (count > StepTable::kMostEntries)
+            throw InputError(
+                fmt::format("{} has more than {} in one call, which is the limit.", what, StepTable::kMostEntries));
+    };
+    requireIds(most);
+    if (most > kMostEntriesKept && !takesTurns(method, call))
         requireMoreMemory(static_cast<double>(most) * StepTable::kBytesPerEntry, what);
-    auto table = std::make_shared<const StepTable>(method.generate(call), call.members(), job);
+    auto table = std::make_shared<const StepTable>(generateInShort(method, call), call.members(), job);
+    requireIds(table->idCount());
+    // All messages of a step are under way at once.
+    if (const double underWay = 1.0 * table->mostTurnsInStep * call.members(); underWay > kMostEntriesKept)
+        requireMoreMemory(underWay * StepTable::kBytesPerEntry, what);
     const std::size_t room = std::max(kMostEntriesKept, kEntriesKeptForEach * call.members());
     if (const std::scoped_lock lock(mutex_); entriesKept_ + table->entries.size() <= room) {
         entriesKept_ += table->entries.size();

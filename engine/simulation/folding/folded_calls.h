@@ -26,17 +26,19 @@ struct CallShape {
     bool operator==(const CallShape&) const = default;
 };
 
-/// A plan's collectives that have one Join for each member, and are timed by themselves. Threads can share it.
+/// A plan's collectives that have one Join for each member, and run from tables. Threads can share it.
 struct FoldedCalls {
     struct Call {
         /// Indexes `shapes`.
         std::uint32_t shape = 0;
+        /// By itself. Any other always runs among the tasks.
+        bool canBeTimed = true;
         /// Member m has the Join m % joins.size(), which are fewer where ranks are folded.
         std::vector<TaskId> joins;
     };
 
     /// Counts the call's messages in the contents of `plan`.
-    void add(const CallShape& shape, std::vector<TaskId> joins, Plan& plan, const Job& job);
+    void add(const CallShape& shape, std::vector<TaskId> joins, bool canBeTimed, Plan& plan, const Job& job);
     /// With one of so many like steps. Throws an InputError for a schedule past the limits.
     std::shared_ptr<const StepTable> tableOf(std::uint32_t shape, std::uint32_t sampling, const Job& job) const;
 
@@ -48,8 +50,9 @@ struct FoldedCalls {
     std::string source;
     std::vector<CallShape> shapes;
     std::vector<Call> calls;
-    /// Of all calls.
+    /// Of the calls that can be timed, and of the others.
     double messageCount = 0;
+    double untimedMessageCount = 0;
 
 private:
     struct Totals {
@@ -61,6 +64,7 @@ private:
 
     /// By shape.
     std::vector<Totals> totals_;
+    std::map<Rank, std::vector<std::uint32_t>> shapesByFirstRank_;
     mutable std::mutex mutex_;
     mutable std::map<std::pair<std::uint32_t, std::uint32_t>, std::shared_ptr<const StepTable>> tables_;
     mutable std::size_t entriesKept_ = 0;

@@ -1,6 +1,7 @@
 #include "engine/simulation/folding/folded_run.h"
 
 #include "engine/simulation/folding/folding_error.h"
+#include "engine/simulation/tape.h"
 
 #include <utility>
 
@@ -52,36 +53,96 @@ Run withWaitingOfCopies(Run run, const Workload& workload) {
     return run;
 }
 
+class FoldedRuns {
+public:
+    FoldedRuns(const CallContext& context, RunOptions options, const PlanRunner& runPlan, const Job& job)
+        : context_(context), plan_(context.plan), options_(options), runPlan_(runPlan), job_(job) {}
+
+    Run quickest() const {
+        auto calls = std::make_unique<FoldTimer>(context_, job_);
+        const double mostError = mostFoldingErrorOf(plan_);
+        // Among contended ports the least delay can reorder messages, so no estimate bounds what keeping them apart
+        // does. That serves only where the workload itself is in doubt.
+        std::optional<Run> run;
+        if (calls->isAhead() || hasCopies_ || mostError > kMostFoldingError) {
+            run = timedBy(*std::exchange(calls, nullptr), options_);
+            if (!run->deadlock && run->foldingError <= mostError * run->time)
+                return std::move(*run);
+        }
+        try {
+            return hasCopies_ ? withAllTasks() : amongTasks();
+        } catch (const InputError&) {
+            // It is past the limits, so the range has to tell.
+            if (!run)
+                run = timedBy(*calls, options_);
+            if (run->deadlock)
+                throw;
+            return std::move(*run);
+        }
+    }
+
+    Run withAllTasks() const {
+        const std::shared_ptr<const Plan> whole = unfolded(plan_, context_.machine, job_);
+        Run run = runPlan_(*whole, nullptr, options_);
+        if (run.timeline && hasCopies_)
+            run.timeline = std::make_shared<const Timeline>(foldedTimeline(*run.timeline, *plan_.workload));
+        return run;
+    }
+
+private:
+    /// About 400 MB of tape.
+    static constexpr double kMostTapedMessages = 2e6;
+    static constexpr double kTimelineBytesPerMessage = 200;
+
+    /// For so many messages among the tasks.
+    void requireRoom(RunOptions options, double messages) const {
+        if (options.detail == Detail::Timeline && messages > 0)
+            requireMoreMemory(messages * kTimelineBytesPerMessage, plan_.workload->source + ": its timeline");
+    }
+
+    Run timedBy(FoldTimer& calls, RunOptions options) const {
+        requireRoom(options, plan_.foldedCalls->untimedMessageCount);
+        Run run = runPlan_(plan_, &calls, options);
+        if (run.deadlock)
+            return run;
+        calls.complete(run);
+        if (options.detail != Detail::Times)
+            calls.summarise(run, [&] { return runPlan_(plan_, &calls, {Detail::Summary}); });
+        return run;
+    }
+
+    Run amongTasks() const {
+        const double messages = plan_.foldedCalls->messageCount;
+        requireRoom(options_, messages + plan_.foldedCalls->untimedMessageCount);
+        const bool tapesApart =
+            options_.recordTape && messages > std::max(kMostTapedMessages, plan_.contents.messageCount - messages);
+        Run run = runPlan_(plan_, nullptr, {options_.detail, options_.recordTape && !tapesApart});
+        if (run.deadlock)
+            return withAllTasks();
+        if (tapesApart) {
+            FoldTimer calls(context_, job_);
+            if (const Run apart = timedBy(calls, {.recordTape = true}); apart.tape)
+                run.tape = std::make_shared<const Tape>(context_.machine, run.time,
+                                                        std::vector<Tape::Part>{{apart.tape, run.time / apart.time}});
+        }
+        return run;
+    }
+
+    const CallContext& context_;
+    const Plan& plan_;
+    RunOptions options_;
+    const PlanRunner& runPlan_;
+    const Job& job_;
+    bool hasCopies_ = plan_.workload->unfoldedRanks > 0;
+};
+
 } // namespace
 
-Run runFolded(const CallContext& context, const PlanRunner& runPlan, const Job& job) {
+Run runFolded(const CallContext& context, RunOptions options, const PlanRunner& runPlan, const Job& job) {
     if (!context.plan.foldedCalls)
-        return runPlan(context.plan, nullptr);
-    Run run;
-    {
-        FoldTimer calls(context, job);
-        run = runPlan(context.plan, &calls);
-        if (!run.deadlock)
-            calls.complete(run);
-    }
-    if (!run.deadlock && run.foldingError <= mostFoldingErrorOf(context.plan) * run.time)
-        return withWaitingOfCopies(std::move(run), *context.plan.workload);
-    try {
-        return runUnfolded(context.plan, context.machine, runPlan, job);
-    } catch (const InputError&) {
-        // It is past the limits, so the range has to tell.
-        if (run.deadlock)
-            throw;
-        return withWaitingOfCopies(std::move(run), *context.plan.workload);
-    }
-}
-
-Run runUnfolded(const Plan& plan, const Machine& machine, const PlanRunner& runPlan, const Job& job) {
-    const std::shared_ptr<const Plan> whole = unfolded(plan, machine, job);
-    Run run = runPlan(whole ? *whole : plan, nullptr);
-    if (run.timeline && plan.workload->unfoldedRanks > 0)
-        run.timeline = std::make_shared<const Timeline>(foldedTimeline(*run.timeline, *plan.workload));
-    return withWaitingOfCopies(std::move(run), *plan.workload);
+        return runPlan(context.plan, nullptr, options);
+    const FoldedRuns runs(context, options, runPlan, job);
+    return withWaitingOfCopies(options.folds ? runs.quickest() : runs.withAllTasks(), *context.plan.workload);
 }
 
 } // namespace headroom

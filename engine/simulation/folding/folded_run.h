@@ -5,14 +5,11 @@
 
 namespace headroom {
 
-/// Runs the plan that it is given, with the timer of its folded calls or with null.
-using PlanRunner = std::function<Run(const Plan& plan, FoldTimer* calls)>;
+/// Runs the plan that it is given. Its folded calls are timed by `calls`, or with null run among its tasks.
+using PlanRunner = std::function<Run(const Plan& plan, FoldTimer* calls, RunOptions options)>;
 
-/// Runs a plan as it is folded. Where that may be further off than the plan allows, or cannot finish, it runs the
-/// unfolded plan instead, if the memory holds it.
-Run runFolded(const CallContext& context, const PlanRunner& runPlan, const Job& job);
-
-/// Runs `plan` with nothing folded. The timeline shows the ranks that its workload has lanes for.
-Run runUnfolded(const Plan& plan, const Machine& machine, const PlanRunner& runPlan, const Job& job);
+/// Runs a plan in the quickest way that is as close to the full run as the plan asks. Where the memory holds no such
+/// way, the run has a larger folding error. With nothing folded, the timeline still shows only the workload's lanes.
+Run runFolded(const CallContext& context, RunOptions options, const PlanRunner& runPlan, const Job& job);
 
 } // namespace headroom

@@ -61,7 +61,8 @@ std::optional<CallResult> extrapolateSteps(std::uint32_t members, double message
                 };
                 more.traffic[link] = {std::round(extend(&LinkTraffic::messages)), extend(&LinkTraffic::bytes)};
             }
-            more.error = error + (pace.slowest - pace.mean) * left / 8;
+            // Steps that a sample lacks may meet otherwise, however well the samples agree.
+            more.error = kSettled * more.length() + (pace.slowest - pace.mean) * left / 8;
             return more;
         }
         before = pace;

@@ -204,7 +204,8 @@ private slots:
         predicting("line", {file("line.goal", "num_ranks 1\n//" + std::string(2 << 20, '.'))}) << "1 MiB";
         predicting("operations", {"pattern:stencil-3d,ranks=4194304,steps=1000"}) << "operations";
         predicting("memory", {"pattern:stencil-3d,ranks=1000000,steps=10"}) << "allows 2 GiB";
-        predicting("collectives", {"pattern:alltoall,ranks=8192,group=4096"}) << "allows 2 GiB";
+        predicting("collectives", {"pattern:alltoall,ranks=16384,group=8192", "--base=collective.alltoall=linear"})
+            << "allows 2 GiB";
         predicting("scaled", {sample("training"), "--ranks", "4194304"}) << "allows 2 GiB";
         predicting("loops", {file("loops.csv", loops)}) << "100000";
         predicting("nodes", {small, "--set", "network.topology=" + file("links.txt", "n[0-99999999999] s\n")})

@@ -45,8 +45,8 @@ private slots:
     }
 
     void theProfileIsThatOfAllRanks() {
-        // Off a power of two, ranks leave an allreduce at different times. Both runs have their calls folded.
-        for (const Rank ranks : {1024U, 1100U, 1500U}) {
+        // Off a power of two, ranks leave an allreduce at different times. On few, the full run has all its tasks.
+        for (const Rank ranks : {65U, 100U, 1024U, 1100U, 1500U}) {
             const auto profileWith = [ranks](Rank kept) {
                 const WideProgram program{.ranks = ranks, .kept = kept, .steps = 50, .compute = 20us};
                 return profileOfProgram(program.build(), Machine());
@@ -55,7 +55,7 @@ private slots:
             const Profile full = profileWith(ranks);
             QVERIFY(isNear(folded.calls[0].total.time, full.calls[0].total.time));
             QVERIFY(std::abs(folded.efficiency.parallel - full.efficiency.parallel) < 0.01);
-            QVERIFY2(std::abs(folded.waitingShare() - full.waitingShare()) < 0.02,
+            QVERIFY2(std::abs(folded.waitingShare() - full.waitingShare()) < 0.01,
                      qPrintable(QString("%1, not %2").arg(folded.waitingShare()).arg(full.waitingShare())));
             if (!full.waitsLittle())
                 QCOMPARE(causeName(folded, 0), causeName(full, 0));

@@ -1,3 +1,4 @@
+#include "engine/collectives/turns.h"
 #include "engine/import/formats.h"
 #include "engine/prediction/study.h"
 #include "engine/prediction/uncertainty.h"
@@ -36,6 +37,19 @@ std::shared_ptr<const Plan> foldedPlanOf(std::shared_ptr<const Workload> workloa
     return lower(std::move(workload), {}, {}, machine, CallFolding::Always);
 }
 
+/// Of the run, for the activity where it is largest.
+double gapOf(const TimeSplit& one, const TimeSplit& other) {
+    double gap = 0;
+    for (std::size_t activity = 0; activity < kActivityCount; ++activity)
+        gap = std::max(gap, abs(one.byActivity[activity] - other.byActivity[activity]) / other.total());
+    return gap;
+}
+
+/// HEADROOM_ROUNDS asks for more.
+std::uint64_t programs(int usual) {
+    return static_cast<std::uint64_t>(std::max(usual, qEnvironmentVariableIntValue("HEADROOM_ROUNDS")));
+}
+
 /// A random machine, and programs that are run on it both ways.
 struct Trial {
     explicit Trial(std::uint64_t ownSeed) : seed(ownSeed), random(seed), machine(randomCluster(random, text)) {}
@@ -58,8 +72,18 @@ struct Trial {
         isFolded = plan->foldedCalls != nullptr;
         folded = simulate(*plan, machine, {.detail = Detail::Summary});
         full = simulate(*plan, machine, {.detail = Detail::Summary, .folds = false});
-        text = fmt::format("seed {}: {} on {}: {} ns against {}", seed, program.text(), text, folded.time.count(),
-                           full.time.count());
+        text = fmt::format("seed {}: {} on {}: {} ± {} ns against {}, split off by {}, path by {}", seed,
+                           program.text(), text, folded.time.count(), folded.foldingError.count(), full.time.count(),
+                           gapOf(folded.split, full.split), gapOf(folded.criticalPath, full.criticalPath));
+    }
+
+    /// In its time, its time split and its critical path. The folding error must cover the first.
+    bool isWithin(double most) const {
+        return gapOf(folded.time, full.time) < most && gapOf(folded.split, full.split) < most &&
+               gapOf(folded.criticalPath, full.criticalPath) < most &&
+               abs(folded.time - full.time) <= folded.foldingError + kRounding * full.time &&
+               gapOf(folded.split.total(), folded.time) < kRounding &&
+               gapOf(folded.criticalPath.total(), folded.time) < kRounding;
     }
 
     std::uint64_t seed;
@@ -102,7 +126,8 @@ private slots:
             program.imbalance = Duration(anyUpTo(trial.random, 1e6) - 1);
             program.isOnGpus = trial.random() % 4 == 0;
             trial.run(program);
-            QVERIFY2(trial.isFolded && trial.folded.foldingError.count() < 1e-3, trial.text.c_str());
+            QVERIFY2(trial.isFolded && trial.folded.foldingError.count() < 1e-3 && trial.isWithin(0.01),
+                     trial.text.c_str());
             for (Rank rank = 0; rank < program.ranks; ++rank)
                 QVERIFY2(gapOf(trial.folded.rankEnds[rank], trial.full.rankEnds[rank]) < kRounding, trial.text.c_str());
             for (const std::size_t link : {0, 1}) {
@@ -113,25 +138,75 @@ private slots:
     }
 
     void callsThatFollowEachOtherAreWithinOnePercent() {
-        int besideHalos = 0;
-        for (std::uint64_t seed = 0; seed < 200; ++seed) {
+        for (std::uint64_t seed = 0; seed < programs(200); ++seed) {
             Trial trial(seed);
             WideProgram program = trial.smallSteps();
             program.isOnGpus = seed % 4 == 0;
             program.halo = seed % 2 == 0 ? 0 : static_cast<Bytes>(anyUpTo(trial.random, 1e6));
             trial.run(program);
-            QVERIFY2(trial.isFolded && gapOf(trial.folded.time, trial.full.time) < 0.01, trial.text.c_str());
-            QVERIFY2(trial.folded.foldingError <= 0.01 * trial.folded.time, trial.text.c_str());
-            QVERIFY2(gapOf(trial.folded.split.total(), trial.folded.time) < kRounding, trial.text.c_str());
-            QVERIFY2(gapOf(trial.folded.criticalPath.total(), trial.folded.time) < kRounding, trial.text.c_str());
-            besideHalos += program.halo > 0 && trial.folded.foldingError.count() > 0 ? 1 : 0;
+            QVERIFY2(trial.isFolded && trial.isWithin(0.01), trial.text.c_str());
+            QVERIFY2(trial.folded.foldingError <= (program.halo > 0 ? 0 : 0.01) * trial.folded.time,
+                     trial.text.c_str());
         }
-        // A run that fell back has no error, and shows nothing.
-        QVERIFY(besideHalos > 40);
+    }
+
+    void callsOfRowsAndColumnsRunAsTheirTasksDo() {
+        using enum CollectiveKind;
+        for (std::uint64_t seed = 0; seed < programs(100); ++seed) {
+            Trial trial(seed);
+            WideProgram program = trial.smallSteps();
+            program.row = 8 + static_cast<Rank>(trial.random() % 9);
+            program.isOnGpus = seed % 8 == 0;
+            program.halo = seed % 2 == 0 ? 0 : static_cast<Bytes>(anyUpTo(trial.random, 1e6));
+            if (seed % 3 == 0) {
+                program.kind = oneOf(trial.random, std::array{Bcast, Reduce, Gather, Scan});
+                program.size = static_cast<Bytes>(anyUpTo(trial.random, 1e6));
+                const std::string_view name = oneOf(trial.random, methodsOf(program.kind)).name;
+                program.algorithm = name == kClairvoyant ? kAutomatic : name;
+            }
+            trial.run(program);
+            QVERIFY2(trial.isFolded && trial.isWithin(0.01), trial.text.c_str());
+        }
+    }
+
+    void aCallAmongTheTasksHasTheirTimelineAndTape() {
+        const WideProgram program{
+            .ranks = 72, .steps = 3, .size = 100'000, .halo = 100'000, .compute = 20us, .imbalance = 9us, .row = 8};
+        const auto plan = foldedPlanOf(program.build(), {});
+        const Run folded = simulate(*plan, {}, {Detail::Timeline, true});
+        const Run full = simulate(*plan, {}, {Detail::Timeline, true, false});
+        QVERIFY(folded.timeline->operations == full.timeline->operations);
+        for (LaneId lane = 0; lane < program.ranks; ++lane)
+            QCOMPARE(folded.timeline->lanes[lane].size(), full.timeline->lanes[lane].size());
+        const std::array machines{Machine(), Machine().with(NetworkLatency, 4000)};
+        QCOMPARE(folded.tape->replay(machines)[0], full.time);
+        QVERIFY(gapOf(folded.tape->replay(machines)[1], full.tape->replay(machines)[1]) < 1e-3);
+    }
+
+    void manyCallsBesideHalosHaveAShortTape() {
+        const WideProgram program{.ranks = 2048, .steps = 96, .halo = 1000, .compute = 20us, .imbalance = 2us};
+        const auto plan = lower(program.build());
+        const Run run = simulate(*plan, {}, {.recordTape = true});
+        QCOMPARE(run.foldingError, Duration());
+        QVERIFY(static_cast<double>(run.tape->stepCount()) < run.traffic[0].messages);
+        const std::array machines{Machine(), Machine().with(NetworkLatency, 4000)};
+        const std::vector<Duration> times = run.tape->replay(machines);
+        QVERIFY(gapOf(times[0], run.time) < kRounding);
+        QVERIFY2(gapOf(times[1], simulate(*plan, machines[1]).time) < 0.02,
+                 qPrintable(QString::number(gapOf(times[1], simulate(*plan, machines[1]).time))));
+    }
+
+    void aCallThatRoundingPutsOutOfStepIsRunAgain() {
+        // All leave the first call at once. In a later one, their flows through one node's memory no longer tie.
+        for (const std::uint64_t seed : {6294, 9034}) {
+            Trial trial(seed);
+            trial.run(trial.smallSteps());
+            QVERIFY2(trial.isWithin(1e-6), trial.text.c_str());
+        }
     }
 
     void foldedRanksAreWithinOnePercent() {
-        for (std::uint64_t seed = 0; seed < 120; ++seed) {
+        for (std::uint64_t seed = 0; seed < programs(200); ++seed) {
             Trial trial(seed);
             WideProgram program = trial.smallSteps();
             program.isOnGpus = seed % 2 == 0;
@@ -140,7 +215,7 @@ private slots:
             if (seed % 5 == 0)
                 std::tie(program.kind, program.algorithm) = std::pair(CollectiveKind::Bcast, kAutomatic);
             trial.run(program);
-            QVERIFY2(gapOf(trial.folded.time, trial.full.time) < 0.01, trial.text.c_str());
+            QVERIFY2(trial.isWithin(0.01), trial.text.c_str());
             QCOMPARE(trial.folded.rankEnds.size(), trial.full.rankEnds.size());
             QVERIFY2(gapOf(meanEndOf(trial.folded), meanEndOf(trial.full)) < 0.01, trial.text.c_str());
         }
@@ -149,8 +224,10 @@ private slots:
     void aSampleOfItsStepsGivesARingOrAnAlltoallWithinOnePercent() {
         for (std::uint64_t seed = 0; seed < 14; ++seed) {
             Trial trial(seed);
-            trial.run(randomCall(trial.random, 256 + static_cast<Rank>(trial.random() % 60), true));
-            QVERIFY2(gapOf(trial.folded.time, trial.full.time) < 0.01, trial.text.c_str());
+            WideProgram program = randomCall(trial.random, 256 + static_cast<Rank>(trial.random() % 60), true);
+            program.imbalance = Duration(seed % 2 == 0 ? 0 : anyUpTo(trial.random, 1e8));
+            trial.run(program);
+            QVERIFY2(trial.isWithin(0.01), trial.text.c_str());
             QVERIFY2(gapOf(meanEndOf(trial.folded), meanEndOf(trial.full)) < 0.01, trial.text.c_str());
         }
     }
@@ -164,6 +241,22 @@ private slots:
         const Run run = simulate(*plan, {});
         QVERIFY(gapOf(run.time, Duration(8190 * (1000 + 3000 + 262'143 / 12.5) + 4095 * 26'214.4)) < kRounding);
         QCOMPARE(run.traffic[0].messages, 8190.0 * 4096);
+    }
+
+    void theTableOfARingHasItsStepsAndNotItsMessages() {
+        const std::vector<Bytes> sizes(4000, 1'000'003);
+        const ShortSchedule ring = generateInShort(methodNamed(CollectiveKind::Allreduce, "ring"),
+                                                   {.kind = CollectiveKind::Allreduce, .sizes = sizes});
+        QVERIFY(ring.transfers.empty());
+        QCOMPARE(ring.turns.list.size(), 2 * 3999);
+        QCOMPARE(ring.turns.sizes.size(), 1);
+    }
+
+    void aGpuIsInItsCallUntilItsLastMessageHasLeft() {
+        // The root of a broadcast only sends, for nearly all of the run.
+        const WideProgram program{.ranks = 2, .kind = CollectiveKind::Bcast, .size = 10'000'000, .isOnGpus = true};
+        const Run run = simulate(*lower(program.build()), {}, {Detail::Summary});
+        QVERIFY(run.split[Activity::Collective] > 0.98 * run.time);
     }
 
     void aSmallRunIsNotFolded() {
@@ -206,10 +299,9 @@ private slots:
             const std::vector<Duration> times = run.tape->replay(machines);
             QCOMPARE(times[0], run.time);
             QCOMPARE(simulate(*plan, {}).time, run.time);
-            // It has one path through each call, and another may be the longer at four times the cost.
             for (const std::size_t other : {1, 2}) {
                 const double gap = gapOf(times[other], simulate(*plan, machines[other]).time);
-                QVERIFY2(gap < 0.05, fmt::format("{}: off by {} on machine {}", program.text(), gap, other).c_str());
+                QVERIFY2(gap < 0.02, fmt::format("{}: off by {} on machine {}", program.text(), gap, other).c_str());
             }
         }
     }
@@ -219,11 +311,12 @@ private slots:
         builder.compute(5, 100'000);
         const std::vector<OperationId> calls = builder.collective(CollectiveKind::Allreduce, 8);
         const Run run = simulate(*foldedPlanOf(builder.build(), {}), {}, {Detail::Timeline});
-        const std::vector<Segment>& early = run.timeline->lanes[2];
+        const std::vector<Segment>& early = run.timeline->lanes[4];
         QCOMPARE(early.size(), 2);
-        QCOMPARE(early[0].operation, calls[2]);
+        QCOMPARE(early[0].operation, calls[4]);
         QCOMPARE(early[0].activity, Activity::CollectiveWaiting);
-        QCOMPARE(early[0].time.to, Duration(100'000));
+        // Rank 5 is its first partner, to which it sends for one overhead.
+        QCOMPARE(early[0].time.to, Duration(100'000 - 500));
         QCOMPARE(early[1].activity, Activity::Collective);
         QCOMPARE(run.timeline->criticalPath.front().lane, 5);
         QCOMPARE(run.criticalPath[Activity::Collective], run.time - Duration(100'000));

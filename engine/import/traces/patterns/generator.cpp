@@ -76,6 +76,7 @@ private:
         requireMemory(count * kBytesPerOperation,
                       fmt::format("{}: a run of {:.0f} operations", workload_.source, count));
         workload_.operations.reserve(static_cast<std::size_t>(count));
+        workload_.afterFinish.reserve(static_cast<std::size_t>(count));
     }
 
     void addStep(std::uint32_t step) {
