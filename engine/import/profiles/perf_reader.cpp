@@ -105,7 +105,7 @@ public:
                                          text_.name(), percents_));
         // Counts are exact where shares are rounded, but rows may have been left out.
         const bool isWhole = percents_ >= 100 - kRounding * rows_;
-        profile_.weight = !hasCounts_ ? 100 : isWhole || percents_ == 0 ? counts_ : counts_ * 100 / percents_;
+        profile_.weight = !hasCounts_ ? 100 : isWhole || percents_ < kRounding ? counts_ : counts_ * 100 / percents_;
         if (percents_ < 95 - kRounding * rows_ && rows_ > 0)
             report_.add(Severity::Warning, fmt::format("{} lists only {:.0f}% of the run, so loops may be missing.",
                                                        text_.name(), percents_));

@@ -126,6 +126,12 @@ private slots:
         QVERIFY(report_.partial && notesOf(report_).contains("62% of the instructions"));
     }
 
+    void sharesTooSmallToPrintLeaveTheCountsAsTheyAre() {
+        QCOMPARE(read("# Samples: 1K of event 'cpu-clock'\n# Overhead  Samples  Source:Line\n  1e-320%  7  loops.c:3\n")
+                     .weight,
+                 7);
+    }
+
     void perfReportIsReadInItsLayouts() {
         QCOMPARE(shareOf(read(kReport), 3), 0.5);
         QCOMPARE(toSeconds(*read(kReport).cpuTime), 2);
