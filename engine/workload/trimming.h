@@ -2,7 +2,13 @@
 
 #include "engine/workload/regions.h"
 
+#include <map>
+
 namespace headroom {
+
+/// For each place in a lane's program, by how much the compute before its calls suits an overlap better than that
+/// after.
+using OverlapLeads = std::map<std::tuple<LaneId, ScopeId, NameId>, Duration>;
 
 /// What the edges of its default window took from a recording, or what an excerpt leaves out.
 struct Trimmed {
@@ -22,6 +28,8 @@ struct Trimmed {
     std::uint64_t tasksBefore = 0;
     /// By LaneId, Rewrite::shortStretchOf in an excerpt's whole run, or empty. One stall may dwarf all of an excerpt.
     std::vector<Duration> shortStretches;
+    /// Those of an excerpt's whole run. Its own would depend on where it was cut.
+    OverlapLeads overlapLeads;
 
     /// Null for an operation that is as it was. `time` is what it has now.
     const Original* find(OperationId id, TimeRange time) const;

@@ -10,6 +10,7 @@
 #include <bit>
 #include <map>
 #include <ranges>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -62,25 +63,48 @@ public:
     void run() {
         for (LaneId lane = 0; lane < original_.lanes.size(); ++lane) {
             const std::vector<CallGroup> groups = groupsOn(lane);
-            // A place in the program is rewritten one way. The compute that follows it is the usual choice.
-            std::map<Site, Duration> leadOfPreceding;
-            for (std::size_t index = 0; index < groups.size(); ++index) {
-                const CallGroup& group = groups[index];
-                const bool repeats = index > 0 && siteOf(groups[index - 1]) == siteOf(group) &&
-                                     groups[index - 1].after.data() == group.before.data();
-                leadOfPreceding[siteOf(group)] += (repeats ? 2 : 1) * group.workBefore - 2 * group.workAfter;
-            }
+            OverlapLeads leads;
+            addLeads(groups, {true, true}, leads);
+            if (original_.trimmed)
+                for (auto& [site, lead] : leads)
+                    if (const auto whole = original_.trimmed->overlapLeads.find(site);
+                        whole != original_.trimmed->overlapLeads.end())
+                        lead = whole->second;
             for (const CallGroup& group : groups)
-                branch(group, leadOfPreceding[siteOf(group)] > Duration());
+                branch(group, leads[siteOf(group)] > Duration());
         }
     }
 
-private:
-    using Site = std::pair<ScopeId, NameId>;
+    OverlapLeads leads(RunEnds ends) const {
+        OverlapLeads leads;
+        for (LaneId lane = 0; lane < original_.lanes.size(); ++lane)
+            addLeads(groupsOn(lane), ends, leads);
+        return leads;
+    }
 
-    Site siteOf(const CallGroup& group) const {
-        const OperationId call = group.calls.front();
-        return {scopeOf(original_, call), original_.isRecorded() ? rewrite_[call].name : kNoName};
+private:
+    OverlapLeads::key_type siteOf(const CallGroup& group) const {
+        const Operation& call = rewrite_[group.calls.front()];
+        return {call.lane, scopeOf(original_, group.calls.front()), original_.isRecorded() ? call.name : kNoName};
+    }
+
+    /// A place in the program is rewritten one way. The compute that follows it is the usual choice, and counts twice.
+    /// That between two turns of one place counts alike for both ways.
+    void addLeads(std::span<const CallGroup> groups, RunEnds ends, OverlapLeads& leads) const {
+        if (groups.empty())
+            return;
+        leads[siteOf(groups.front())] += ends.hasStart ? groups.front().workBefore : Duration();
+        leads[siteOf(groups.back())] -= ends.hasEnd ? 2 * groups.back().workAfter : Duration();
+        for (std::size_t index = 1; index < groups.size(); ++index) {
+            const CallGroup& last = groups[index - 1];
+            const CallGroup& next = groups[index];
+            if (siteOf(last) == siteOf(next) && last.after.data() == next.before.data()) {
+                leads[siteOf(next)] += 2 * (next.workBefore - last.workAfter);
+            } else {
+                leads[siteOf(last)] -= 2 * last.workAfter;
+                leads[siteOf(next)] += next.workBefore;
+            }
+        }
     }
 
     Duration workIn(Operations operations) const {
@@ -247,6 +271,15 @@ private:
 
 void overlap(Rewrite& rewrite, std::span<const OverlapEdit> edits) {
     Overlapper(rewrite, edits).run();
+}
+
+OverlapLeads overlapLeadsOf(const Workload& excerpt, Edits edits, RunEnds ends, const Job& job) {
+    const std::vector<OverlapEdit> overlaps = std::exchange(edits.overlaps, {});
+    const AppliedEdits applied(excerpt, edits);
+    std::optional<Rewrite> rewrite = rewriteProgram(excerpt, edits, applied, job);
+    if (!rewrite)
+        rewrite.emplace(excerpt, applied, job);
+    return Overlapper(*rewrite, overlaps).leads(ends);
 }
 
 } // namespace headroom

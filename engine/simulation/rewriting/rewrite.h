@@ -2,6 +2,7 @@
 
 #include "engine/support/job.h"
 #include "engine/workload/edits.h"
+#include "engine/workload/trimming.h"
 #include "engine/workload/workload.h"
 
 #include <span>
@@ -104,6 +105,14 @@ void balance(Rewrite& rewrite, const BalanceEdit& edit);
 void removeBarriers(Rewrite& rewrite, std::span<const BarrierEdit> edits);
 void mergeMessages(Rewrite& rewrite, std::span<const MergeEdit> edits);
 void overlap(Rewrite& rewrite, std::span<const OverlapEdit> edits);
+
+/// Which ends of an excerpt are those of its whole run.
+struct RunEnds {
+    bool hasStart = false;
+    bool hasEnd = false;
+};
+/// An excerpt's part of its whole run's leads.
+OverlapLeads overlapLeadsOf(const Workload& excerpt, Edits edits, RunEnds ends, const Job& job);
 
 bool rewritesProgram(const Edits& edits);
 /// Absent where the edits have none of the four.

@@ -58,16 +58,16 @@ double steadinessOfSkew(std::span<const Run> runs) {
 } // namespace
 
 RunEstimate estimateRun(const Sample& sample, const SampleWeights& weights, std::span<const Run> runs,
-                        const Machine& machine, const SampleDoubts& before) {
+                        std::span<const Run> chained, const Machine& machine, const SampleDoubts& before) {
     const std::size_t probe = 2 * sample.windows.size();
     const std::size_t last = probe - 2;
     // The run itself ends with its last rank.
-    const auto discountOf = [&](std::size_t index) {
+    const auto discountOf = [&](std::span<const Run> pairs, std::size_t index) {
         return weights.skewDiscount *
-               ((index == last ? Duration() : skewOf(runs[index].rankEnds)) - skewOf(runs[index + 1].rankEnds));
+               ((index == last ? Duration() : skewOf(pairs[index].rankEnds)) - skewOf(pairs[index + 1].rankEnds));
     };
-    const auto timeOf = [&](std::size_t index) {
-        return (runs[index].time - runs[index + 1].time - discountOf(index)).count();
+    const auto timeOf = [&](std::span<const Run> pairs, std::size_t index) {
+        return (pairs[index].time - pairs[index + 1].time - discountOf(pairs, index)).count();
     };
 
     Run sum{.rankEnds = std::vector<Duration>(runs.front().rankEnds.size())};
@@ -77,8 +77,8 @@ RunEstimate estimateRun(const Sample& sample, const SampleWeights& weights, std:
     for (std::size_t index = 0; index < probe; ++index) {
         addTo(sum, runs[index], weights.ofRun(index));
         if (index % 2 == 0) {
-            times.push_back(timeOf(index));
-            discount += weights.ofRun(index) * discountOf(index);
+            times.push_back(timeOf(runs, index));
+            discount += weights.ofRun(index) * discountOf(runs, index);
         }
         if (runs[index].tape)
             tapes.push_back({runs[index].tape, weights.ofRun(index)});
@@ -88,13 +88,19 @@ RunEstimate estimateRun(const Sample& sample, const SampleWeights& weights, std:
     const survey::Estimator::Errors errors = weights.estimator.errors(times);
     const double expected = weights.estimator.predict(weights.probeFeatures, times);
     const double beyond =
-        std::abs(timeOf(probe) - expected) - kErrorsByChance * errors.ofUnit * std::sqrt(sample.probeLength);
+        std::abs(timeOf(runs, probe) - expected) - kErrorsByChance * errors.ofUnit * std::sqrt(sample.probeLength);
+    double remembered = 0;
+    for (std::size_t index = 0; index < chained.size(); index += 2)
+        remembered += weights.ofRun(index) * (timeOf(chained, index) - timeOf(runs, index));
+    remembered = std::abs(remembered) - errors.ofTotal;
     double blocks = 0;
     for (const SampleWindow& window : sample.windows)
         blocks += static_cast<double>(window.measured.end - window.measured.first);
     const double ownScatter = errors.ofTotal > 0 ? errors.ofTotal / sum.time.count() * std::sqrt(blocks) : 0;
-    const SampleDoubts doubts{std::max(ownScatter, kDoubtKept * before.scatter),
-                              std::max(beyond > 0 ? beyond / std::abs(expected) : 0, kDoubtKept * before.surprise)};
+    const SampleDoubts doubts{
+        std::max(ownScatter, kDoubtKept * before.scatter),
+        std::max({beyond > 0 ? beyond / std::abs(expected) : 0, remembered > 0 ? remembered / sum.time.count() : 0,
+                  kDoubtKept * before.surprise})};
     // Where now one rank and now another is the slowest, each has time in hand that no window knows of.
     const Duration inHand = sum.time - std::ranges::max(sum.rankEnds);
     // A rank that this machine always makes the slowest sets the pace by itself, and no discount is due.

@@ -11,7 +11,7 @@ class Machine;
 struct SampleDoubts {
     /// The standard error that a sample of one block would have.
     double scatter = 0;
-    /// What the probe took beyond its prediction.
+    /// What the probe took beyond its prediction, or the chain beyond its windows.
     double surprise = 0;
 };
 
@@ -25,7 +25,8 @@ struct RunEstimate {
 };
 
 /// `runs` are two for each window and for the probe: with its warm-up, and that alone, which may be empty.
+/// `chained` are those of simulateChain, or none.
 RunEstimate estimateRun(const Sample& sample, const SampleWeights& weights, std::span<const Run> runs,
-                        const Machine& machine, const SampleDoubts& before);
+                        std::span<const Run> chained, const Machine& machine, const SampleDoubts& before);
 
 } // namespace headroom

@@ -37,14 +37,22 @@ public:
     }
 
     Workload run() && {
-        for (LaneId lane = 0; lane < whole_.lanes.size(); ++lane)
-            copyLane(lane);
-        for (OperationId id = 0; id < origins_.size(); ++id)
-            if (origins_[id].piece != nullptr)
-                mendPartner(part_.operations[id], origins_[id]);
-        for (const Piece& piece : pieces_)
-            copyDependencies(piece);
+        copy();
         return std::move(part_);
+    }
+
+    ChainedExcerpt runChained() && {
+        copy();
+        std::vector<bool> isFollowed(origins_.size());
+        std::vector<bool> follows(origins_.size());
+        for (const auto [earlier, later] : part_.afterFinish)
+            isFollowed[earlier] = follows[later] = true;
+        for (const Dependency dependency : part_.afterStart)
+            follows[dependency.later] = true;
+        std::vector<std::uint32_t> blocks(origins_.size());
+        for (LaneId lane = 0; lane < whole_.lanes.size(); ++lane)
+            chainLane(lane, isFollowed, follows, blocks);
+        return {std::move(part_), std::move(blocks)};
     }
 
 private:
@@ -61,6 +69,37 @@ private:
         const Piece* piece = nullptr;
         OperationId id = 0;
     };
+
+    void copy() {
+        for (LaneId lane = 0; lane < whole_.lanes.size(); ++lane)
+            copyLane(lane);
+        for (OperationId id = 0; id < origins_.size(); ++id)
+            if (origins_[id].piece != nullptr)
+                mendPartner(part_.operations[id], origins_[id]);
+        for (const Piece& piece : pieces_)
+            copyDependencies(piece);
+    }
+
+    /// What is first in a piece waits for what is last in the one before.
+    void chainLane(LaneId lane, const std::vector<bool>& isFollowed, const std::vector<bool>& follows,
+                   std::vector<std::uint32_t>& blocks) {
+        std::vector<OperationId> lastBefore;
+        for (const Piece& piece : pieces_) {
+            std::vector<OperationId> last;
+            OperationId id = piece.firstIds[lane];
+            for (std::size_t block = piece.range.first; block < piece.range.end; ++block) {
+                for (; id < piece.firstIds[lane] + blocks_.cutBefore(block + 1)[lane] - piece.from[lane]; ++id) {
+                    blocks[id] = static_cast<std::uint32_t>(block);
+                    if (!isFollowed[id])
+                        last.push_back(id);
+                    for (std::size_t index = 0; index < lastBefore.size() && !follows[id]; ++index)
+                        part_.afterFinish.push_back({lastBefore[index], id});
+                }
+            }
+            if (!last.empty())
+                lastBefore = std::move(last);
+        }
+    }
 
     bool holds(const Piece& piece, OperationId id) const {
         const LaneId lane = whole_.operations[id].lane;
@@ -153,6 +192,10 @@ bool reachesAll(const Neighbours& neighbours) {
 
 Workload excerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds) {
     return Excerpting(blocks, ranges, speeds).run();
+}
+
+ChainedExcerpt chainedExcerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds) {
+    return Excerpting(blocks, ranges, speeds).runChained();
 }
 
 std::vector<Duration> shortStretchesOf(const Blocks& blocks, const AppliedEdits* speeds, const Job& job) {

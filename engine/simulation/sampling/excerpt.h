@@ -9,6 +9,14 @@ namespace headroom {
 /// had. Nothing orders one range after another. Computes are made faster by `speeds`, unless that is null.
 Workload excerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds = nullptr);
 
+struct ChainedExcerpt {
+    Workload workload;
+    /// By OperationId, the block that it came from.
+    std::vector<std::uint32_t> blocks;
+};
+/// The same, where each lane goes on from one range to the next.
+ChainedExcerpt chainedExcerptOf(const Blocks& blocks, std::span<const BlockRange> ranges, const AppliedEdits* speeds);
+
 /// By LaneId, Rewrite::shortStretchOf in the whole run, without a copy of it. `speeds` may be null.
 std::vector<Duration> shortStretchesOf(const Blocks& blocks, const AppliedEdits* speeds, const Job& job);
 

@@ -1,6 +1,7 @@
 #include "engine/simulation/sampling/sampled_run.h"
 
 #include "engine/simulation/placement.h"
+#include "engine/simulation/rewriting/rewrite.h"
 #include "engine/simulation/rewriting/targets.h"
 #include "engine/simulation/sampling/excerpt.h"
 #include "engine/simulation/simulator.h"
@@ -18,7 +19,7 @@ std::unique_lock<std::timed_mutex> lockUnlessStopped(std::timed_mutex& mutex, co
     return lock;
 }
 
-/// Calls `task` for each index, the probe's long ones first, and reports the share that is done.
+/// Calls `task` for each index, the chain and the probe first, and reports the share that is done.
 void forEachPart(std::size_t count, std::string_view stage, const Job& job,
                  const std::function<void(std::size_t)>& task) {
     std::mutex reporting;
@@ -76,13 +77,48 @@ public:
     /// Whether the edits have done in every window what they do in the whole run.
     bool isAlike() const { return isAlike_; }
 
+    /// Comes before a sample's plans. An overlap must take the compute on the same side as in the whole run.
+    void weighOverlaps(const Sample& sample, const Job& job) try {
+        leads_.clear();
+        OverlapLeads sums;
+        OverlapLeads sizes;
+        for (std::size_t index = 0; index < sample.windows.size() && !edits_.overlaps.empty(); ++index) {
+            OverlapLeads own = leadsIn(sample.windows[index].all(), job);
+            for (const auto& [site, lead] : leadsIn(sample.windows[index].before(), job))
+                own[site] -= lead;
+            for (const auto& [site, lead] : own) {
+                sums[site] += sample.weights.back().ofRun(2 * index) * lead;
+                sizes[site] += abs(sample.weights.back().ofRun(2 * index) * lead);
+            }
+        }
+        // Where the windows nearly cancel, only the whole run can tell.
+        constexpr double kClearLead = 0.25;
+        if (std::ranges::any_of(sums, [&](const auto& sum) { return abs(sum.second) < kClearLead * sizes[sum.first]; }))
+            isAlike_ = false;
+        leads_ = std::move(sums);
+    } catch (const UsageError&) {
+        isAlike_ = false;
+    }
+
     /// Null for a run of no blocks.
     std::shared_ptr<const Plan> planOf(const Sample& sample, std::size_t run, const Job& job) {
         const SampleWindow& window = run / 2 < sample.windows.size() ? sample.windows[run / 2] : sample.probe;
         const BlockRange range = run % 2 == 0 ? window.all() : window.before();
         if (range.first == range.end || !isAlike_)
             return nullptr;
-        const auto part = std::make_shared<const Workload>(excerpt(range));
+        return planOf(excerpt(range), job);
+    }
+
+    Chain chainOf(const Sample& sample, const Job& job) {
+        if (sample.isUniform || !isAlike_)
+            return {};
+        auto [part, blocks] = chainedExcerptOf(owner_.run_->blocks(), rangesOf(sample), speeds());
+        return {planOf(withWholeInMind(std::move(part)), job), std::move(blocks)};
+    }
+
+private:
+    std::shared_ptr<const Plan> planOf(Workload excerpt, const Job& job) {
+        const auto part = std::make_shared<const Workload>(std::move(excerpt));
         try {
             auto plan = lowerWithin(owner_.mostFoldingError_, part, edits_, job, owner_.recordedOn_);
             if (sharersIn(*part, edits_) == sharers_)
@@ -93,20 +129,30 @@ public:
         return nullptr;
     }
 
-private:
     const AppliedEdits* speeds() const { return owner_.speeds_ ? &*owner_.speeds_ : nullptr; }
 
     Workload excerpt(BlockRange range) const {
-        Workload part = excerptOf(owner_.run_->blocks(), {&range, 1}, speeds());
+        return withWholeInMind(excerptOf(owner_.run_->blocks(), {&range, 1}, speeds()));
+    }
+
+    Workload withWholeInMind(Workload part) const {
         part.trimmed = std::make_shared<const Trimmed>(
-            Trimmed{.tasksBefore = tasksBefore(part), .shortStretches = shortStretches_});
+            Trimmed{.tasksBefore = tasksBefore(part), .shortStretches = shortStretches_, .overlapLeads = leads_});
         return part;
+    }
+
+    OverlapLeads leadsIn(BlockRange range, const Job& job) const {
+        if (range.first == range.end)
+            return {};
+        return overlapLeadsOf(excerpt(range), edits_, {range.first == 0, range.end == owner_.run_->blocks().size()},
+                              job);
     }
 
     const SampledRun& owner_;
     Edits edits_;
     std::vector<std::vector<bool>> sharers_;
     std::vector<Duration> shortStretches_;
+    OverlapLeads leads_;
     std::atomic<bool> isAlike_ = true;
 };
 
@@ -124,8 +170,13 @@ std::optional<SampledRun::Level> SampledRun::lowered(Sample sample, const Job& j
     Level level{std::move(sample)};
     level.plans.resize(runCountOf(level.sample));
     Lowerer lowerer(*this, edits_, job);
-    forEachPart(level.plans.size(), "Preparing", job,
-                [&](std::size_t index) { level.plans[index] = lowerer.planOf(level.sample, index, job.quiet()); });
+    lowerer.weighOverlaps(level.sample, job.quiet());
+    forEachPart(level.plans.size() + 1, "Preparing", job, [&](std::size_t index) {
+        if (index < level.plans.size())
+            level.plans[index] = lowerer.planOf(level.sample, index, job.quiet());
+        else
+            level.chain = lowerer.chainOf(level.sample, job.quiet());
+    });
     return lowerer.isAlike() ? std::optional(std::move(level)) : std::nullopt;
 }
 
@@ -156,13 +207,15 @@ bool SampledRun::isSure(const RunEstimate& estimate) const {
            run.foldingError <= (kMostError + (mostFoldingError_ - kMostFoldingError)) * run.time;
 }
 
-std::optional<RunEstimate> SampledRun::estimate(const Sample& sample, std::span<const Run> runs, const Machine& machine,
+std::optional<RunEstimate> SampledRun::estimate(const Sample& sample, std::span<const Run> runs,
+                                                std::span<const Run> chained, const Machine& machine,
                                                 const std::optional<RunEstimate>& before) const {
     if (std::ranges::any_of(runs, [](const Run& run) { return run.deadlock.has_value(); }))
         return std::nullopt;
     std::optional<RunEstimate> found;
     for (const SampleWeights& weights : sample.weights) {
-        RunEstimate next = estimateRun(sample, weights, runs, machine, before ? before->doubts : SampleDoubts());
+        RunEstimate next =
+            estimateRun(sample, weights, runs, chained, machine, before ? before->doubts : SampleDoubts());
         if (isSure(next))
             return next;
         if (!found || next.samplingError < found->samplingError)
@@ -179,13 +232,16 @@ Run SampledRun::simulate(const Plan& plan, const Machine& machine, RunOptions op
     std::optional<RunEstimate> found;
     for (std::size_t number = 0; const Level* next = maySample ? level(number, job) : nullptr; ++number) {
         std::vector<Run> runs(next->plans.size());
-        forEachPart(runs.size(), "Simulating", job, [&](std::size_t index) {
+        std::vector<Run> chained;
+        forEachPart(runs.size() + (next->chain.plan ? 1 : 0), "Simulating", job, [&](std::size_t index) {
             const bool isProbe = index + 2 >= runs.size();
-            if (next->plans[index])
+            if (index == runs.size())
+                chained = simulateChain(next->chain, next->sample, own, job.quiet());
+            else if (next->plans[index])
                 runs[index] =
                     headroom::simulate(*next->plans[index], own, isProbe ? RunOptions() : ofWindows, job.quiet());
         });
-        found = estimate(next->sample, runs, machine, found);
+        found = estimate(next->sample, runs, chained, machine, found);
         if (found && isSure(*found)) {
             if (options.detail == Detail::Timeline)
                 found->run.timeline = headroom::simulate(*whole(job), machine, {Detail::Timeline}, job).timeline;
@@ -213,12 +269,13 @@ std::optional<Duration> SampledRun::timeUnder(const Edits& edits, const Plan& pl
     std::optional sample = level(0, job)->sample;
     for (int tried = 1; sample; sample = tried++ < kMostSamples ? sampler().draw(&*sample, job) : std::nullopt) {
         std::vector<Run> runs(runCountOf(*sample));
+        lowerer.weighOverlaps(*sample, job.quiet());
         for (std::size_t index = 0; index < runs.size(); ++index) {
             job.report("Simulating", static_cast<double>(index) / static_cast<double>(runs.size()));
             if (const auto part = lowerer.planOf(*sample, index, job.quiet()))
                 runs[index] = headroom::simulate(*part, own, {}, job.quiet());
         }
-        found = lowerer.isAlike() ? estimate(*sample, runs, machine, found) : std::nullopt;
+        found = lowerer.isAlike() ? estimate(*sample, runs, {}, machine, found) : std::nullopt;
         if (!found)
             break;
         if (isSure(*found))

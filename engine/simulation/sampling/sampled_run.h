@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/simulation/plan.h"
+#include "engine/simulation/sampling/chain.h"
 #include "engine/simulation/sampling/estimate.h"
 #include "engine/simulation/sampling/long_run.h"
 
@@ -38,6 +39,8 @@ private:
         Sample sample;
         /// Two for each window and for the probe: with its warm-up, and that alone, which may be null.
         std::vector<std::shared_ptr<const Plan>> plans;
+        /// Has no plan for a uniform run.
+        Chain chain;
     };
 
     class Lowerer;
@@ -48,8 +51,8 @@ private:
     std::optional<Level> lowered(Sample sample, const Job& job) const;
     /// By the first of the sample's weights that is sure, or else by the best. Absent after a deadlock.
     /// `before` is that of the sample before it.
-    std::optional<RunEstimate> estimate(const Sample& sample, std::span<const Run> runs, const Machine& machine,
-                                        const std::optional<RunEstimate>& before) const;
+    std::optional<RunEstimate> estimate(const Sample& sample, std::span<const Run> runs, std::span<const Run> chained,
+                                        const Machine& machine, const std::optional<RunEstimate>& before) const;
     bool isSure(const RunEstimate& estimate) const;
 
     std::shared_ptr<const LongRun> run_;

@@ -4,6 +4,7 @@
 #include "engine/support/parallel.h"
 
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -36,6 +37,19 @@ constexpr double kMostErrorLeft = 0.8;
 Sketch::Ends difference(Sketch::Ends later, const Sketch::Ends& earlier) {
     std::ranges::transform(later, earlier, later.begin(), std::minus());
     return later;
+}
+
+/// By the sketch's times, which come first among the features. The last unit is longer than the others.
+bool isUniform(std::span<const survey::Features> units) {
+    constexpr double kMostSpread = 1.5;
+    for (std::size_t feature = 0; feature < std::min(Sketch::kMachines, units.front().size()); ++feature) {
+        const auto [least, most] =
+            std::ranges::minmax(units.subspan(1, units.size() - 2) |
+                                std::views::transform([&](const auto& unit) { return unit[feature]; }));
+        if (most > kMostSpread * least)
+            return false;
+    }
+    return true;
 }
 
 } // namespace
@@ -170,6 +184,7 @@ Sampler::Verdict Sampler::tryWith(std::size_t warmUp, std::size_t length, std::s
         measured[index] = measure(index < windows.size() ? windows[index] : probe);
     });
     Sample drawn{.windows = std::move(windows), .probe = probe, .probeLength = static_cast<double>(half)};
+    drawn.isUniform = isUniform(features);
     const Weighing plain = weigh(drawn, picks, measured, units, 0);
     const Weighing midway = weigh(drawn, picks, measured, units, kSkewDiscount);
     const bool discounts = midway.weights.bias + midway.noise < kMostErrorLeft * (plain.weights.bias + plain.noise);

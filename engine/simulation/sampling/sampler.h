@@ -50,6 +50,8 @@ struct Sample {
     SampleWindow probe;
     /// Its length over that of the others.
     double probeLength = 1;
+    /// All of the run is much the same, so nothing in it sets the ranks on another course.
+    bool isUniform = false;
 };
 
 /// Sketches a whole run once, and then draws samples of it.

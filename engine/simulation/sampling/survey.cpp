@@ -17,6 +17,7 @@ constexpr std::size_t kFewUnits = 4;
 /// Units with so many times the usual amount of a feature are stalls or checkpoints. Each takes a time of its own, and
 /// two that agree say little of the rest.
 constexpr double kHeavy = 3;
+constexpr std::size_t kMostStrataPerPick = 2;
 
 struct Stratum {
     std::vector<std::size_t> units;
@@ -80,7 +81,10 @@ std::vector<Pick> pick(std::span<const Features> units, std::size_t count) {
     std::vector<std::size_t> inner(units.size() - 2);
     std::iota(inner.begin(), inner.end(), 1);
     std::vector strata{stratumOf(units, inner)};
-    while (2 * strata.size() < count) {
+    // A machine may slow some usual units in a way that no feature tells, and rare ones say nothing of that.
+    const auto isUsual = [](const Stratum& stratum) { return !stratum.isHeavy && stratum.units.size() > kFewUnits; };
+    const auto usualCount = [&] { return static_cast<std::size_t>(std::ranges::count_if(strata, isUsual)); };
+    while (2 * usualCount() < count && strata.size() < kMostStrataPerPick * count) {
         Stratum& widest = *std::ranges::max_element(strata, {}, &Stratum::variance);
         if (widest.variance == 0)
             break;

@@ -16,9 +16,9 @@ struct Pick {
     double weight = 1;
 };
 
-/// Divides the units into strata of like ones, and takes two of each, about `count` in all, and four of one
-/// whose units are rare and heavy. A unit that is like no other stands for itself, and so do the first and the last,
-/// which come first and last among the picks too.
+/// Divides the units into strata of like ones, and takes two of each, about `count` in all. Four more come of
+/// each one whose units are rare and heavy. A unit that is like no other stands for itself, and so do the first and the
+/// last, which come first and last among the picks too.
 std::vector<Pick> pick(std::span<const Features> units, std::size_t count);
 
 /// Gives all its results as weights for the picks' measured values.

@@ -7,6 +7,8 @@
 
 #include <QtTest>
 
+#include <ranges>
+
 namespace sampling_test {
 
 using namespace headroom;
@@ -55,7 +57,11 @@ private slots:
         const int seeds = std::max(qEnvironmentVariableIntValue("HEADROOM_ROUNDS"), 24);
         int sampled = 0;
         int explainedAlike = 0;
-        for (int seed = 0; seed < seeds; ++seed) {
+        // The first two overlap on another side than their windows would, or have few usual stretches among many rare
+        // ones. In the others a checkpoint or a new phase changes the ranks' stride for good, by 6 to 12% of the run.
+        std::vector all{259, 443, 1017, 1855, 3507};
+        std::ranges::copy(std::views::iota(0, seeds), std::back_inserter(all));
+        for (const int seed : all) {
             std::mt19937_64 random(seed);
             const auto workload = workloadOf(randomIterations(random), random);
             const std::array<Edits, 8> edits{
