@@ -313,7 +313,9 @@ std::string formatValue(double value, Unit unit) {
     case Unit::TimePerByte:
         return value > 0 && value < 0.01 ? briefNumber(value * 1000) + " ps/B" : briefNumber(value) + " ns/B";
     case Unit::Size:
-        return formatBytes(static_cast<Bytes>(std::min(value, 1e19)));
+        // A sum of sizes may be more than Bytes holds.
+        return value < 0x1p63 ? formatBytes(static_cast<Bytes>(std::max(value, 0.0)))
+                              : formatNumber(value / 0x1p60) + " EiB";
     case Unit::ByteRate:
         return withPrefix(value * 1e6, {"kB/s", "MB/s", "GB/s", "TB/s"});
     case Unit::FlopRate:

@@ -23,7 +23,7 @@ Value Value::error(std::optional<double> part) {
 }
 
 Value Value::size(std::optional<double> bytes) {
-    return {bytes, [](double value) { return formatBytes(static_cast<Bytes>(value)); }};
+    return {bytes, [](double value) { return formatValue(value, Unit::Size); }};
 }
 
 Value Value::of(std::optional<double> value, Unit unit) {

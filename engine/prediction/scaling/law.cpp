@@ -1,5 +1,6 @@
 #include "engine/prediction/scaling/law.h"
 
+#include "engine/machine/units.h"
 #include "engine/support/error.h"
 #include "engine/support/text.h"
 
@@ -101,7 +102,7 @@ std::string quantityText(double amount, Dimension dimension) {
     if (dimension == Dimension::Time)
         return formatDuration(Duration(amount));
     if (dimension == Dimension::Size && amount >= kWhole)
-        return formatBytes(static_cast<Bytes>(std::llround(amount)));
+        return formatValue(std::round(amount), Unit::Size);
     const bool isWhole = std::abs(amount - std::round(amount)) < 1e-6 * amount;
     return (isWhole ? fmt::format("{:.0f}", amount) : formatNumber(amount)) +
            (dimension == Dimension::Size ? " B" : "");

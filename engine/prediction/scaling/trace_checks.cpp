@@ -101,7 +101,7 @@ std::string describeTotals(std::span<const Script> scripts) {
         const Totals totals(script);
         text += fmt::format("{}{} computes for {} and sends {} on {}", text.empty() ? "" : "; ",
                             script.workload->source, formatDuration(Duration(totals.compute)),
-                            formatBytes(static_cast<Bytes>(totals.bytes)), counted(script.size(), "rank"));
+                            formatValue(totals.bytes, Unit::Size), counted(script.size(), "rank"));
     }
     return text;
 }

@@ -16,6 +16,8 @@ class UnitsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aSumOfSizesMayPassWhatOneSizeHolds() { QCOMPARE(formatValue(0x1p65, Unit::Size), "32.0 EiB"); }
+
     void aValueIsReadAsUsersTypeIt_data() {
         QTest::addColumn<double>("held");
         for (const char* text :

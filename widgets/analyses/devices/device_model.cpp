@@ -90,7 +90,7 @@ QString DeviceModel::textOf(const DeviceRow& row, Column column) const {
     case Column::Calls:
         return QString::number(row.calls);
     case Column::Size:
-        return row.bytes > 0 ? toQt(formatBytes(static_cast<Bytes>(row.bytes))) : "–";
+        return row.bytes > 0 ? toQt(formatValue(row.bytes, Unit::Size)) : "–";
     case Column::Class:
         return toQt(nameOf(row.kernelClass));
     case Column::Memory:

@@ -49,7 +49,7 @@ void paintLinks(QPainter& painter, const NetworkLoad& load, std::span<const Link
         painter.setPen(look.theme.text);
         painter.drawText(row, kFlushRight, elided(look.caption, oneLine(load.topology->nameOfLink(link)), row.width()));
         const QString more =
-            " · " + toQt(formatBytes(static_cast<Bytes>(own.bytes))) + " · waits " + durationText(own.meanWait());
+            " · " + toQt(formatValue(own.bytes, Unit::Size)) + " · waits " + durationText(own.meanWait());
         painter.drawText(bar.translated(bar.width() + spacing::kInside, 0), kFlushLeft,
                          busyText(load.busyShare(link)) + " busy" + (look.isNarrow() ? "" : more));
         row.translate(0, row.height());
@@ -90,15 +90,14 @@ FigureBody linksBody(const NetworkLoad& load, const Look& look) {
 
 FigureBody trafficBody(const NetworkLoad& load, const Look& look) {
     const LinkMeter& meter = load.meter;
-    return {
-        look.plotHeight(kMatrixHeight),
-        [&meter, look](QPainter& painter, const QRectF& bounds) {
-            TrafficChart(meter.traffic, look, bounds).paint(painter);
-        },
-        {},
-        {toQt(fmt::format("Of the messages that start in {}, {} go between nodes and {} stay inside one.",
-                          rangeText(load.range).toStdString(), formatBytes(static_cast<Bytes>(meter.bytesBetweenNodes)),
-                          formatBytes(static_cast<Bytes>(meter.bytesInsideNodes))))}};
+    return {look.plotHeight(kMatrixHeight),
+            [&meter, look](QPainter& painter, const QRectF& bounds) {
+                TrafficChart(meter.traffic, look, bounds).paint(painter);
+            },
+            {},
+            {toQt(fmt::format("Of the messages that start in {}, {} go between nodes and {} stay inside one.",
+                              rangeText(load.range).toStdString(), formatValue(meter.bytesBetweenNodes, Unit::Size),
+                              formatValue(meter.bytesInsideNodes, Unit::Size)))}};
 }
 
 void writeLinksRows(const NetworkLoad& load, CsvWriter& csv) {

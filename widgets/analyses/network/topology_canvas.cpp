@@ -16,7 +16,7 @@ QString linkText(const NetworkLoad& load, LinkId link) {
     const QString name = oneLine(load.topology->nameOfLink(link));
     if (own.chunks == 0)
         return name + ": idle";
-    return name + ": busy " + busyText(load.busyShare(link)) + ", " + toQt(formatBytes(static_cast<Bytes>(own.bytes))) +
+    return name + ": busy " + busyText(load.busyShare(link)) + ", " + toQt(formatValue(own.bytes, Unit::Size)) +
            ", mean wait " + durationText(own.meanWait());
 }
 

@@ -10,7 +10,7 @@ namespace headroom {
 namespace {
 
 QString bytesText(double bytes) {
-    return toQt(formatBytes(static_cast<Bytes>(bytes)));
+    return toQt(formatValue(bytes, Unit::Size));
 }
 
 } // namespace
