@@ -78,6 +78,14 @@ std::string describeGpuBottleneck(const Run& run) {
     return sentence + ".";
 }
 
+/// An overlap is suggested by half. At best, all of the compute goes beside the calls.
+Edits withWholeOverlaps(Edits suggested, const Edits& own) {
+    for (OverlapEdit& overlap : suggested.overlaps)
+        if (std::ranges::count(own.overlaps, overlap) == 0)
+            overlap.share = 1;
+    return suggested;
+}
+
 } // namespace
 
 std::vector<ParameterId> actingParameters(const Study& study, const Machine& machine, const Edits& edits) {
@@ -170,8 +178,13 @@ std::vector<Sensitivity> rankSensitivities(const Study& study, const Scenario& s
             continue;
         const std::optional<Duration> time = timeOfTrial(study, *plan, edits, lever.kind, machine, job);
         const bool isGuess = shareChangesIn(edits) != shareChangesIn(scenario.edits);
-        if (time && time->count() > 0 && (!isGuess || *times[0] / *time >= kLeastGainOfChange))
-            sensitivities.push_back({std::nullopt, lever, *times[0] / *time, *times[0] / *time});
+        if (!time || time->count() <= 0 || (isGuess && *times[0] / *time < kLeastGainOfChange))
+            continue;
+        std::optional<Duration> best = time;
+        if (const Edits whole = withWholeOverlaps(edits, scenario.edits); whole != edits)
+            best = timeOfTrial(study, *plan, whole, lever.kind, machine, job);
+        sensitivities.push_back(
+            {std::nullopt, lever, *times[0] / *time, *times[0] / std::min(*time, best.value_or(*time))});
     }
     dropNeedlessBalance(sensitivities);
     std::ranges::stable_sort(sensitivities, std::greater{}, &Sensitivity::doubled);

@@ -367,6 +367,20 @@ private slots:
         QCOMPARE(curve.points[5].speedup, 1.2);
     }
 
+    void anOverlapsIdealHidesAllOfTheCompute() {
+        WorkloadBuilder built(2);
+        computeEach(built, {1000, 1000}, "work");
+        shift(built, 1);
+        const StudySetup setup{.base =
+                                   changesOf({"network.latency=1000ns", "network.overhead=0ns", "network.gap=0ns"})};
+        const std::vector<Sensitivity> ranked = rankSensitivities(Study(built.build(), setup, Detail::Summary), {});
+        const auto overlap =
+            std::ranges::find(ranked, "overlap", [](const Sensitivity& each) { return each.change.kind; });
+        QVERIFY(overlap != ranked.end());
+        QCOMPARE(overlap->doubled, 2000.0 / 1500);
+        QCOMPARE(overlap->ideal.value(), 2000.0 / 1000);
+    }
+
     void theFunctionsInsideMainAreOffered() {
         WorkloadBuilder built(2);
         addFunctions(built, {"chemistry", "ns::Grid<a::b, 3>::operator[]"});
