@@ -114,8 +114,8 @@ int main(int count, char** words) {
     } catch (const ProtectedFile& refusal) {
         cli::printError(refusal.withAdvice());
     } catch (const std::bad_alloc&) {
-        cli::printError(
-            "There is not enough memory for this input. Study a part of it with --window FROM:TO, or use more memory.");
+        cli::printError("There is not enough memory for this. Study a part of a recording with --window FROM:TO, or a "
+                        "pattern with fewer ranks or steps, or use more memory.");
     } catch (const std::exception& error) {
         cli::printError(error.what());
     }

@@ -130,7 +130,8 @@ public:
           after_(question.run != nullptr ? PathParts::of(*question.run) : estimate()) {}
 
     PredictionRange find() {
-        if (machine_ != baseline_ || edits_ != Edits() || loops_) {
+        const bool asksWhatIf = machine_ != baseline_ || edits_ != Edits() || loops_;
+        if (asksWhatIf) {
             addValues();
             addModelErrors();
             const double ofLinks = std::exchange(down_, 0);
@@ -138,11 +139,13 @@ public:
             downOfWork_ = down_;
             down_ = std::hypot(down_, ofLinks);
             addFolding(study_.baselineRun());
+            addFolding(ownRun());
         }
-        addFolding(question_.run != nullptr ? *question_.run : study_.baselineRun());
         PredictionRange range;
         if (const TimeRange ends = this->ends(); study_.speedupOf(question_.predicted))
             range.speedup = {study_.speedupOf(ends.to).value_or(1), study_.speedupOf(ends.from).value_or(1)};
+        if (!asksWhatIf)
+            addFolding(ownRun());
         addWhatBothRunsShare();
         range.time = ends();
         range.cause = cause_;
@@ -151,6 +154,8 @@ public:
     }
 
 private:
+    const Run& ownRun() const { return question_.run != nullptr ? *question_.run : study_.baselineRun(); }
+
     bool changes(std::initializer_list<Subsystem> groups) const {
         return std::ranges::any_of(changes_.settings, [&](const Setting& setting) {
             return std::ranges::count(groups, describe(setting.parameter).group) > 0 &&
@@ -219,7 +224,12 @@ private:
     TimeRange ends() const {
         // No link gets quicker than a free one.
         constexpr double kLeastShare = 0.05;
-        const double work = std::min(time_, after_.compute + after_.device);
+        // The baseline's critical path is still there when slow links have taken over.
+        const double stays =
+            edits_ != Edits() || changesDevices()
+                ? 0
+                : before_.compute * baseline_.computeSpeed() / machine_.computeSpeed() + before_.device;
+        const double work = std::min(time_, std::max(after_.compute + after_.device, stays));
         const double floor = std::max(kLeastShare * time_, (1 - kNinety * kRunToRun) * work - downOfWork_);
         return {Duration(std::max(time_ - down_, floor)), Duration(time_ + up_)};
     }
@@ -534,8 +544,7 @@ private:
               "stragglers, which grow with the number of GPUs", kRecordMore);
         const double factor = std::exp(kNinety * std::min(kUpForEachDoubling * std::sqrt(doublings), kMostOnCalls));
         // Calls that other work hides show once they outlast it.
-        const Duration inCalls =
-            (question_.run != nullptr ? *question_.run : study_.baselineRun()).busy[Activity::Collective];
+        const Duration inCalls = ownRun().busy[Activity::Collective];
         widen(0, std::max((factor - 1) * after_.messages, factor * std::min(inCalls.count(), time_) - time_),
               "the network, which no recording checks on so many GPUs", kRecordMore);
     }

@@ -24,7 +24,10 @@ ShownRun shownSimulation(RunKind kind, const QString& title, const Run& run, std
         return {.kind = kind, .title = title, .absence = "Its timeline is not there yet."};
     if (run.time <= Duration::zero())
         return {.kind = kind, .title = title, .absence = "This run takes no time, so there is nothing to draw."};
-    return shownTimeline(kind, title, run.timeline, earlier);
+    ShownRun shown = shownTimeline(kind, title, run.timeline, earlier);
+    // A long run's answer comes from samples, and its timeline does not.
+    shown.end = run.time;
+    return shown;
 }
 
 ShownRun shownWhatIf(const Results& results, std::span<const ShownRun> earlier) {

@@ -142,7 +142,12 @@ Run runFolded(const CallContext& context, RunOptions options, const PlanRunner& 
     if (!context.plan.foldedCalls)
         return runPlan(context.plan, nullptr, options);
     const FoldedRuns runs(context, options, runPlan, job);
-    return withWaitingOfCopies(options.folds ? runs.quickest() : runs.withAllTasks(), *context.plan.workload);
+    Run run = options.folds ? runs.quickest() : runs.withAllTasks();
+    // A call's times are shifted to its place, which rounds them.
+    constexpr double kRounding = 1e-12;
+    for (Duration& part : run.split.byActivity)
+        part = abs(part) < kRounding * run.time ? Duration() : part;
+    return withWaitingOfCopies(std::move(run), *context.plan.workload);
 }
 
 } // namespace headroom

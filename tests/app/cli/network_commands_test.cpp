@@ -105,6 +105,16 @@ private slots:
             QVERIFY(group["waiting_s"].toDouble() < 1e-4 && group["spread_s"].toDouble() < 1e-4);
     }
 
+    void aSlowerNetworkCannotBeatTheHostsOwnWork() {
+        SKIP_WITHOUT_SHARED_DATA();
+        const QJsonDocument answer =
+            runCli({"predict", wordOf(sharedPath("corpus/kineto/ddp-rank0-of-2-a100.json.gz")), "--ranks=512",
+                    "--machine=gpu-rails", "--set=network.bandwidth=0.001x", "--json"})
+                .json();
+        QVERIFY(answer["speedup"].toDouble(1) < 0.9);
+        QVERIFY(answer["speedup_range"][1].toDouble(2) < 1.05);
+    }
+
     void aPatternSaysThatItIsSyntheticAndNamesItsFaults() {
         QVERIFY(runCli({"info", "Pattern:Sweep"}).out.contains("This workload is synthetic"));
         for (const auto& [text, fault] : {std::pair{"pattern:stencil", "The patterns are stencil-2d,"},

@@ -103,6 +103,8 @@ private slots:
         const TimeRange range = findRange(study, scenario, prediction).time;
         prediction.predicted.foldingError = {};
         QVERIFY(findRange(study, scenario, prediction).time.length() < range.length());
+        const Prediction unchanged = study.predict({}, {Detail::Summary});
+        QVERIFY(findRange(study, {}, unchanged).speedup == (std::array{1.0, 1.0}));
     }
 };
 

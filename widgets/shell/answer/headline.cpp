@@ -2,6 +2,7 @@
 
 #include "engine/prediction/change_names.h"
 #include "widgets/kit/charts/labels.h"
+#include "widgets/kit/long_work.h"
 #include "widgets/kit/parts.h"
 #include "widgets/kit/qt_text.h"
 #include "widgets/session/headline_text.h"
@@ -67,6 +68,7 @@ Headline::Headline(Session& session, const LiveResults& live, QAction* trust)
 
     connect(&session, &Session::changed, this, &Headline::showScenario);
     connect(&live, &LiveResults::changed, this, &Headline::showResults);
+    connect(&WorkList::instance(), &WorkList::changed, this, &Headline::showResults, Qt::QueuedConnection);
     connect(&live.appraiser(), &Appraiser::changed, this, &Headline::showResults);
 }
 
@@ -114,7 +116,8 @@ void Headline::showResults() {
     range_->setToolTip(hasRange ? plainToolTip(toQt(range->explanation())) : QString());
 
     const bool isPreview = results.dragging || results.preview;
-    showText(status_, failed ? "" : isRough ? "rough preview" : isPreview ? "preview" : outdated ? "working…" : "");
+    const char* wait = std::ranges::any_of(WorkList::instance().all(), &LongWork::isStopped) ? "stopped" : "working…";
+    showText(status_, failed ? "" : isRough ? "rough preview" : isPreview ? "preview" : outdated ? wait : "");
     status_->setForegroundRole(isPreview ? tone::kAccent : tone::kMuted);
 }
 
