@@ -6,7 +6,6 @@ import itertools
 import json
 import random
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -143,7 +142,7 @@ def compare_times(folder: Path) -> bool:
 def in_turns(*each: list[str | Path]) -> list[Sample]:
     """The median of three runs of each."""
     turns = [[run(command) for command in each] for _ in range(3)]
-    return [Sample(statistics.median(run.seconds for run in runs), runs[0].peak_bytes) for runs in zip(*turns)]
+    return [sorted(runs, key=lambda run: run.seconds)[len(runs) // 2] for runs in zip(*turns)]
 
 
 def compare_speed(folder: Path) -> bool:
