@@ -34,6 +34,12 @@ struct WideProgram {
                            compute.count(), imbalance.count(), row);
     }
 
+    std::uint32_t groupOf(Rank rank, std::uint32_t step) const {
+        if (row == 0 || step % 3 == 2)
+            return 0;
+        return step % 3 == 0 ? 1 + rank / row : ranks + rank % row;
+    }
+
     std::shared_ptr<const Workload> build(std::uint64_t seed = 1) const {
         using enum OperationKind;
         std::mt19937_64 random(seed);
@@ -71,9 +77,7 @@ struct WideProgram {
                 called.insert(called.end(), own.begin(), own.end());
                 if (isOnGpus)
                     called = {add({.lane = lane + 1, .kind = Arrival}, called)};
-                const std::uint32_t group = row == 0 || step % 3 == 2 ? 0
-                                            : step % 3 == 0           ? 1 + rank / row
-                                                                      : ranks + rank % row;
+                const std::uint32_t group = groupOf(rank, step);
                 const auto [call, isNew] = calls.try_emplace({step, group}, calls.size());
                 if (isNew)
                     made->collectives.push_back({kind, group});
