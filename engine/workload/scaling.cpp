@@ -275,6 +275,9 @@ Rank gpuStepOf(const Workload& recording, const Replicas& replicas) {
 }
 
 Workload scaleToRanks(const Workload& recording, const GpuScaling& scaling, const Job& job) {
+    if (!scalesByReplicas(recording))
+        throw UsageError(fmt::format(
+            "{}: has messages or groups between its ranks, so copies of them make no larger run.", recording.source));
     if (const Rank step = gpuStepOf(recording, scaling.replicas);
         scaling.ranks < 1 || scaling.ranks > kMaxRanks || scaling.ranks % step != 0)
         throw UsageError(fmt::format("This run has {} to {} ranks, in steps of {}.", step, kMaxRanks, step));

@@ -178,6 +178,15 @@ private slots:
         QVERIFY(refusalOf(bytesOf(carrying(workload))).contains("damaged"));
     }
 
+    void aCarriedWorkloadWithMessagesIsNotCopiedToMoreRanks() {
+        const StoredProject stored = readProjectFile(fixtures(3) / "carrying.headroom");
+        StudySetup setup = stored.project.setup;
+        setup.ranks = 19;
+        QVERIFY(errorOf<UsageError>([&] {
+                    return Study(stored.workload, setup, Detail::Times).modelError();
+                }).contains("make no larger run"));
+    }
+
     void anActiveScenarioThatIsNotThereIsRefused() {
         StoredProject stored{exampleProject()};
         stored.project.activeScenario = 2;
