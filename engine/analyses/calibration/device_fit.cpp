@@ -92,6 +92,10 @@ void fitDeviceMemory(Calibration& calibration) {
     if (!lines.empty()) {
         const Line& last = lines.back();
         calibration.estimates.push_back(bandwidthEstimate(bandwidth, 0, last.perByte));
+        if (std::isinf(calibration.estimates.back().value))
+            throw InputError(fmt::format("{}: {} takes no longer for larger arrays, so it gives no bandwidth. Check "
+                                         "that all its runs are from one device.",
+                                         group->pooled.source, group->pooled.title));
         calibration.notes.push_back(
             fmt::format("{} is the rate of {} from {} on, counting reads and writes. The time that a launch "
                         "takes is fitted too, but is not written.",

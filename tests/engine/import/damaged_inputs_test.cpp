@@ -3,6 +3,7 @@
 #include "tests/support/specimens.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 #include <random>
 
@@ -29,6 +30,19 @@ private slots:
         const Scratch scratch;
         const SpecimenCopy copy = copyOf("network-benchmarks", scratch);
         QCOMPARE(QString::fromStdString(copy.refusalOf(copy.soundContent() + "# OSU Test v7.0\n8 1.0\n")), "");
+    }
+
+    void aTriadThatIsQuickerOnLargerArraysIsRefused() {
+        const Scratch scratch;
+        const auto run = [](std::string_view size, std::string_view rate, std::string_view time) {
+            return fmt::format(
+                "BabelStream\nImplementation: CUDA\nArray size: {0} MB (=0.1 GB)\nUsing CUDA device Example GPU\n"
+                "Function MBytes/sec Min (sec) Max Average\nTriad {1} {2} {2} {2}\n",
+                size, rate, time);
+        };
+        const std::string log = run("50.0", "500000.000", "0.00030") + run("100.0", "3000000.000", "0.00010");
+        QVERIFY(QString::fromStdString(copyOf("device-benchmarks", scratch).refusalOf(log))
+                    .contains("takes no longer for larger arrays"));
     }
 
     void aPatternWithoutANameIsRefused() {
