@@ -9,7 +9,9 @@ Prices::Prices(const Machine& machine, const LoopPlan* loops, std::span<const Co
     using enum ParameterId;
     byKind.resize(static_cast<std::size_t>(LinkCosts(Link::Node, rangeStarts.size() - 1).apply(CostKind::Port)) + 1);
     const auto set = [&](CostKind kind, double fixed, double slope) {
-        byKind[static_cast<std::size_t>(kind)] = {fixed, slope};
+        // Sharing divides times by slopes, which overflows for a rate that is all but infinite.
+        constexpr double kLeastSlope = 1e-100;
+        byKind[static_cast<std::size_t>(kind)] = {fixed, slope < kLeastSlope ? 0 : slope};
     };
     set(CostKind::Compute, 0, 1 / machine.computeSpeed());
     set(CostKind::Unmodelled, 0, 1);

@@ -45,6 +45,13 @@ private slots:
                     .contains("takes no longer for larger arrays"));
     }
 
+    void aRateThatIsAllButInfiniteIsAnswered() {
+        const Scratch scratch;
+        const std::string settings = "network.bandwidth=1e308Gb/s\nnetwork.latency=0.4x\n"
+                                     "network.eager_limit=4294967295KiB\nnetwork.topology=dragonfly\nnode.ranks=5\n";
+        QCOMPARE(QString::fromStdString(copyOf("settings", scratch).refusalOf(settings)), "");
+    }
+
     void aPatternWithoutANameIsRefused() {
         const Scratch scratch;
         QVERIFY(copyOf("pattern", scratch).refusalOf("").starts_with("There is no pattern"));
