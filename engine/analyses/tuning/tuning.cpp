@@ -291,8 +291,9 @@ private:
             const auto limit = static_cast<double>(setting.eagerLimit);
             scenario.machine.set({NetworkEagerLimit, {limit}});
             // The baseline's ranges follow by themselves.
+            const Machine raised = machine_.with(NetworkEagerLimit, limit);
             for (auto& [parameter, ranges] : scenario.machine.ranges)
-                ranges = machine_.with(NetworkEagerLimit, limit).rangesOf(parameter);
+                ranges = raised.rangesOf(parameter);
         }
     }
 
