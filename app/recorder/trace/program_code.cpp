@@ -66,30 +66,44 @@ std::optional<Context> ProgramCode::enter(std::optional<Context> caller, const s
     return caller;
 }
 
+/// A path that breaks off at a function goes on as that function's others do, if they all agree. Those may break off
+/// further up, so it waits until they are settled.
 RankPaths ProgramCode::pathsOf(const RankSpool& rank) {
+    struct Callers {
+        std::set<std::optional<Context>> known;
+        std::size_t unsettled = 0;
+    };
+    std::map<std::pair<std::uint32_t, std::uint64_t>, Callers> callersOfFunction;
     RankPaths paths(rank.frames.size());
-    std::vector<bool> isCut(rank.frames.size());
-    isCut[kUnknownCallers] = true;
-    std::map<std::pair<std::uint32_t, std::uint64_t>, std::set<std::optional<Context>>> callersOfFunction;
+    std::vector<bool> isSettled(paths.size());
+    isSettled[kNoCallers] = true;
+    std::vector<std::size_t> open;
     for (std::size_t id = kFirstFrame; id < paths.size(); ++id) {
         const StackFrame& frame = rank.frames[id];
-        isCut[id] = isCut[frame.caller];
-        if (isCut[id])
-            continue;
-        paths[id] = enter(paths[frame.caller], rank.binaries[frame.binary], frame);
-        callersOfFunction[{frame.binary, frame.function}].insert(paths[frame.caller]);
+        callersOfFunction[{frame.binary, frame.function}].unsettled += frame.caller == kUnknownCallers ? 0 : 1;
+        open.push_back(id);
     }
-    for (std::size_t id = kFirstFrame; id < paths.size(); ++id) {
-        if (!isCut[id])
-            continue;
+    // Functions that call each other would wait for ever.
+    bool isStuck = false;
+    const auto settle = [&](std::size_t id) {
         const StackFrame& frame = rank.frames[id];
+        Callers& callers = callersOfFunction[{frame.binary, frame.function}];
         std::optional<Context> caller = paths[frame.caller];
-        // A path that breaks off at a function goes on as that function's others do, if they all agree.
-        if (frame.caller == kUnknownCallers) {
-            const auto& known = callersOfFunction[{frame.binary, frame.function}];
-            caller = known.size() == 1 && frame.function != 0 ? *known.begin() : call({}, "(unknown callers)", {});
+        if (frame.caller == kUnknownCallers && (callers.unsettled == 0 || isStuck)) {
+            const bool agree = callers.unsettled == 0 && callers.known.size() == 1 && frame.function != 0;
+            caller = agree ? *callers.known.begin() : call({}, "(unknown callers)", {});
+        } else if (isSettled[frame.caller]) {
+            callers.known.insert(caller);
+            --callers.unsettled;
+        } else {
+            return;
         }
         paths[id] = enter(caller, rank.binaries[frame.binary], frame);
+        isSettled[id] = true;
+    };
+    while (!open.empty()) {
+        std::ranges::for_each(open, settle);
+        isStuck = std::erase_if(open, [&](std::size_t id) { return isSettled[id]; }) == 0;
     }
     return paths;
 }

@@ -90,10 +90,11 @@ private slots:
         if (notesOf(workload).contains("not divided among functions"))
             QSKIP("This machine allows no sampling");
         QVERIFY(!scene.endsWith("confined") || notesOf(workload).contains("forbids sampling with perf_event_open"));
-        // They take 60 and 150 ms at least, and a busy machine only adds to that.
+        // They take 60, 120 and 150 ms at least, and a busy machine only adds to that.
         for (const char* function : {"work > chemistry", "work > radiation", "work > input"})
             QVERIFY2(computeIn(workload, function) > 30ms, function);
         QVERIFY(pathOf(workload, scopeAt(workload, "work > radiation")).startsWith("main > "));
+        QCOMPARE(computeIn(workload, "radiation"), computeIn(workload, "work > radiation"));
         QCOMPARE(scopeAt(workload, "exp"), 0);
     }
 
@@ -111,7 +112,7 @@ private slots:
         const Workload workload = run.workload();
         QVERIFY(scopeAt(workload, "work > wrapper > MPI_Barrier") != 0);
         QCOMPARE(scopeAt(workload, "chemistry"), 0);
-        QVERIFY(computeIn(workload, "before MPI_Barrier in ") >= 290ms);
+        QVERIFY(computeIn(workload, "before MPI_Barrier in ") >= 350ms);
     }
 
     void aRateThatIsNoNumberIsRefused() {

@@ -52,25 +52,30 @@ void callers() {
     sink = 0;
 }
 
+[[gnu::always_inline]] inline double millisecondsOf(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+}
+
+/// The CPU clock is read seldom: on a busy machine each reading may end the thread's turn, and a thread that never runs
+/// at one of the kernel's ticks gets no samples from a timer.
 [[gnu::always_inline]] inline void burn(double milliseconds) {
-    const auto used = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
-    };
-    for (const double end = used() + milliseconds; used() < end;)
-        for (int term = 0; term < 1000; ++term)
-            sink = std::exp(-sink);
+    const double end = millisecondsOf(CLOCK_THREAD_CPUTIME_ID) + milliseconds;
+    for (double left = milliseconds; left > 0; left = end - millisecondsOf(CLOCK_THREAD_CPUTIME_ID))
+        for (const double until = millisecondsOf(CLOCK_MONOTONIC) + left; millisecondsOf(CLOCK_MONOTONIC) < until;)
+            for (int term = 0; term < 1000; ++term)
+                sink = std::exp(-sink);
 }
 
 [[gnu::noinline]] void chemistry() {
     burn(60);
 }
 
-/// Its callers lie beyond a sample's copy of the stack.
+/// Its callers lie beyond a sample's copy of the stack, and are gone by the time its last samples are collected.
 [[gnu::noinline]] void radiation() {
     std::array<volatile double, 20'000> spectrum{};
-    burn(60);
+    burn(120);
     sink = spectrum[1];
 }
 
