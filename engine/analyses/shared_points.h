@@ -8,7 +8,7 @@
 namespace headroom {
 
 /// Raise it with any change that moves a prediction, so that no saved sweep is mixed with the new model's points.
-inline constexpr unsigned kModelVersion = 4;
+inline constexpr unsigned kModelVersion = 5;
 
 struct SweptPoints {
     std::vector<GridPoint> points;

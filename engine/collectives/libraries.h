@@ -10,6 +10,9 @@ namespace headroom {
 /// the generic choice.
 const Method& defaultOf(MpiLibrary library, const CollectiveCall& call);
 
+/// What a library runs when it is told to run `method`: another, where the vector is too short to cut.
+const Method& forcedOn(MpiLibrary library, const Method& method, const CollectiveCall& call);
+
 /// An algorithm that a library's settings can ask for.
 struct OfferedMethod {
     const Method* method = nullptr;
@@ -42,6 +45,7 @@ double latencyFactorFor(Bytes whole);
 
 namespace open_mpi {
 const Method* defaultFor(const CollectiveCall& call);
+const Method& afterFallback(const Method& method, const CollectiveCall& call);
 std::vector<OfferedMethod> offeredFor(const CollectiveCall& call);
 /// Whether it has the algorithm at all, also where tuning would not advise it.
 bool has(const Method& method, const CollectiveCall& call);

@@ -131,7 +131,9 @@ Bytes decidingSize(const CollectiveCall& call) {
     return call.form == Varying ? total / call.members() : call.largestSize();
 }
 
-const Method& afterFallback(const Method& method, const CollectiveCall& call) {
+} // namespace
+
+const Method& open_mpi::afterFallback(const Method& method, const CollectiveCall& call) {
     const std::uint64_t elements = elementsIn(call.largestSize());
     const auto instead = [&](std::string_view name) -> const Method& { return methodNamed(call.kind, name); };
     if (call.kind == Allgather && method.whyNotFor(call))
@@ -141,12 +143,10 @@ const Method& afterFallback(const Method& method, const CollectiveCall& call) {
     const bool halves = method.name == "rabenseifner" || method.alias == "rabenseifner";
     if (halves && elements < std::bit_floor(call.members()))
         return instead("linear");
-    if (method.name.starts_with("scatter-") && elements < call.members())
+    if ((method.name == "scatter-allgather" || method.name == "scatter-ring") && elements < call.members())
         return instead("linear");
     return instead(method.name == "split-binary" && elements < 2 ? "pipeline" : method.name);
 }
-
-} // namespace
 
 const Method* open_mpi::defaultFor(const CollectiveCall& call) {
     const Table* table = tableFor(call);

@@ -38,19 +38,25 @@ void addAlgorithmCautions(const Study& study, const Scenario& scenario, std::vec
     AlgorithmChooser chooser(workload, edits, study.baseline(), {}, rulesUnder(edits, workload, machine));
     std::vector<bool> selects(edits.size());
     const AlgorithmEdit* tooShort = nullptr;
+    std::map<const AlgorithmEdit*, std::string_view> fallbacks;
     for (const Collective& call : workload.collectives) {
         const AlgorithmChooser::Chosen chosen = chooser.choose(call);
         const Bytes size = largestSizeOf(workload, call);
-        if (chosen.edit != nullptr && call.kind == CollectiveKind::Allreduce &&
-            elementsIn(size) < std::bit_floor(call.members.size()) &&
-            (chosen.edit->choice.name == "ring" || chosen.edit->choice.name == "rabenseifner"))
+        if (chosen.edit != nullptr && chosen.fellBack)
+            fallbacks[chosen.edit] = chosen.method->name;
+        else if (chosen.edit != nullptr && call.kind == CollectiveKind::Allreduce &&
+                 elementsIn(size) < std::bit_floor(call.members.size()) &&
+                 (chosen.edit->choice.name == "ring" || chosen.edit->choice.name == "rabenseifner"))
             tooShort = chosen.edit;
         for (std::size_t index = 0; index < edits.size(); ++index)
             selects[index] = selects[index] || edits[index].calls.holds(call, size);
     }
+    for (const auto& [edit, instead] : fallbacks)
+        cautions.push_back(fmt::format("Under {}, the library runs {} for vectors that are too short to cut.",
+                                       textOf(*edit), instead));
     if (tooShort != nullptr)
         cautions.push_back(fmt::format("{} cuts vectors that have fewer elements than there are ranks. An MPI library "
-                                       "would run another algorithm for those.",
+                                       "would run another algorithm for those: give it as collective.library.",
                                        textOf(*tooShort)));
     if (const auto& played = workload.played)
         for (const Collective& call : played->run.collectives)

@@ -8,6 +8,7 @@ SingleCall::SingleCall(const Shape& shape, const Machine& machine, std::span<con
     : machine_(machine) {
     const auto workload = std::make_shared<Workload>(Workload{.source = std::string(nameOf(shape.kind))});
     workload->ranks = static_cast<Rank>(shape.arrivals.size());
+    workload->facts.format = kBenchFormat;
     workload->nodeOfRank = shape.nodes;
     workload->mpi.needsOrder = !shape.commutes;
     Collective& collective = workload->collectives.emplace_back(Collective{.kind = shape.kind, .root = shape.root});
@@ -61,7 +62,6 @@ Run SingleCall::run(const AlgorithmChoice& choice, Detail detail, const Job& job
 Workload benchWorkload() {
     Workload workload = *SingleCall({.size = Bytes{1} << 20, .arrivals = std::vector<Duration>(16)}, {}).workload();
     workload.source = "collective bench";
-    workload.facts.format = kBenchFormat;
     return workload;
 }
 

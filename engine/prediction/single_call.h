@@ -50,7 +50,6 @@ private:
     std::vector<TimeRange> expected_;
 };
 
-inline constexpr std::string_view kBenchFormat = "bench";
 /// What a study holds that has a bench and no trace.
 Workload benchWorkload();
 

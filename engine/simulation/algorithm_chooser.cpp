@@ -24,10 +24,6 @@ auto siteOf(const Workload& workload, const Collective& collective) {
     return std::tuple(collective.communicator, first.lane, collective.kind, collective.root, first.amount);
 }
 
-bool followsPlacement(const AlgorithmChoice& choice) {
-    return choice.nodeRanks == 0 && (choice.name == "two-level" || choice.name == "double-tree");
-}
-
 AlgorithmChooser::Chosen sampled(AlgorithmChooser::Chosen chosen, const AlgorithmChoice& choice) {
     if (chosen.method->hasStepForEach(chosen.call.members()))
         chosen.call.sampling = choice.sampling;
@@ -154,6 +150,10 @@ std::optional<AlgorithmChooser::Chosen> AlgorithmChooser::apply(const AlgorithmC
             refusal = describeUnmetNeed(method, call);
         return std::nullopt;
     }
+    const bool isOnGpus = workload_.lanes[workload_.operations[collective.members.front()].lane].isStream();
+    if (workload_.facts.format != kBenchFormat && !isOnGpus)
+        if (const Method& instead = forcedOn(rules_.library, method, call); &instead != &method)
+            return Chosen{.method = &instead, .call = call, .fellBack = true};
     if (method.takesSegments)
         planSegments(method, choice, call);
     if (method.name == kClairvoyant) {
@@ -221,6 +221,10 @@ const Collective* AlgorithmChooser::previousOf(const Collective& collective) {
         }
     }
     return previous_[collective.members.front()];
+}
+
+bool followsPlacement(const AlgorithmChoice& choice) {
+    return choice.nodeRanks == 0 && (choice.name == "two-level" || choice.name == "double-tree");
 }
 
 CollectiveRules rulesUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& machine) {

@@ -8,6 +8,10 @@
 
 namespace headroom {
 
+/// The format of a call that stands alone. It runs the very algorithm that it is given, where a program's call would
+/// meet its library's fallbacks.
+inline constexpr std::string_view kBenchFormat = "bench";
+
 /// The time for one message from start to end, on an idle link.
 Duration messageTime(const Prices& prices, double eagerLimit, Link link, Bytes size);
 
@@ -20,6 +24,8 @@ public:
         CollectiveCall call;
         /// The edit that chose it, if one of `edits` did.
         const AlgorithmEdit* edit = nullptr;
+        /// The library runs another algorithm than the one that it was told to.
+        bool fellBack = false;
         CostClass costs;
         /// Kernels send and combine the data, and wait for no handshake.
         bool runsOnGpus = false;
@@ -79,7 +85,9 @@ private:
 /// By member, with those that folded ranks stand for.
 std::vector<Rank> memberRanksOf(const Workload& workload, const Collective& collective);
 
-/// The machine's own, with its placement where one of the edits builds its schedule on the nodes.
+/// Whether it builds its schedule on the nodes of the machine that it runs on.
+bool followsPlacement(const AlgorithmChoice& choice);
+/// The machine's own, with its placement where one of the edits follows that.
 CollectiveRules rulesUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& machine);
 /// Whether a schedule depends on when the ranks arrive.
 bool needsArrivals(std::span<const AlgorithmEdit> edits);

@@ -164,14 +164,15 @@ private:
     }
 
     void refuseUnfitAlgorithms() const {
-        // On another placement the calls keep their own algorithm, so that a slider can pass through it.
+        // Only the machine of a run tells whether a placement suits, and a slider may pass through one that does not.
         if (rules_ != recordedRules_)
             return;
         const AlgorithmChooser& mpi = expander_.chooser();
         const AlgorithmChooser& gpus = gpuExpander_ ? gpuExpander_->chooser() : mpi;
         for (const AlgorithmEdit& edit : algorithms_)
             for (const std::string* refusal : {mpi.refusalOf(edit), gpus.refusalOf(edit)})
-                if (refusal != nullptr && !mpi.hasApplied(edit) && !gpus.hasApplied(edit))
+                if (refusal != nullptr && !followsPlacement(edit.choice) && !mpi.hasApplied(edit) &&
+                    !gpus.hasApplied(edit))
                     throw UsageError(*refusal);
     }
 

@@ -33,6 +33,10 @@ WorkList& WorkList::instance() {
     return list;
 }
 
+bool WorkList::standsStill() const {
+    return !work_.empty() && std::ranges::all_of(work_, &LongWork::isStopped);
+}
+
 void WorkList::setStopped(bool isStopped) {
     // Stopping one may end or begin others.
     for (LongWork* each : std::vector(work_))
@@ -40,6 +44,10 @@ void WorkList::setStopped(bool isStopped) {
             isStopped ? each->stop_() : each->resume_();
             emit changed();
         }
+}
+
+QString unlessStopped(const QString& text) {
+    return text.endsWith(u'…') && WorkList::instance().standsStill() ? "Stopped" : text;
 }
 
 } // namespace headroom

@@ -50,6 +50,8 @@ public:
 
     /// The oldest first.
     const std::vector<LongWork*>& all() const { return work_; }
+    /// There is work, and all of it is stopped.
+    bool standsStill() const;
     void stopAll() { setStopped(true); }
     void resumeAll() { setStopped(false); }
 
@@ -64,5 +66,8 @@ private:
 
     std::vector<LongWork*> work_;
 };
+
+/// "Stopped" in place of a text such as "Simulating…", while the work stands still.
+QString unlessStopped(const QString& text);
 
 } // namespace headroom

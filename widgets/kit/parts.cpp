@@ -1,6 +1,7 @@
 #include "widgets/kit/parts.h"
 
 #include "widgets/kit/known_heights.h"
+#include "widgets/kit/long_work.h"
 #include "widgets/kit/qt_text.h"
 
 #include <QAction>
@@ -98,6 +99,16 @@ QLabel* makeParagraph(const QString& text, TextRole role, QPalette::ColorRole co
 void showText(QLabel* label, const QString& text) {
     label->setText(text);
     label->setVisible(!text.isEmpty());
+}
+
+QLabel* tellingStops(QLabel* label) {
+    auto follow = [label, own = QString(), shown = QString()]() mutable {
+        if (label->text() != shown)
+            own = label->text();
+        label->setText(shown = unlessStopped(own));
+    };
+    QObject::connect(&WorkList::instance(), &WorkList::changed, label, follow);
+    return label;
 }
 
 QToolButton* makeIconButton(const QString& icon, const QString& name) {

@@ -31,6 +31,8 @@ QLabel* makeLabel(const QString& text, TextRole role = TextRole::Body, QPalette:
 QLabel* makeParagraph(const QString& text, TextRole role = TextRole::Body, QPalette::ColorRole colour = tone::kText);
 /// Shows the label only while it has something to say.
 void showText(QLabel* label, const QString& text);
+/// Gives the label back. Where its text says that work is under way, as "Simulating…" does, it follows Esc and F5.
+QLabel* tellingStops(QLabel* label);
 
 /// `name` is its tooltip and accessible name.
 QToolButton* makeIconButton(const QString& icon, const QString& name);

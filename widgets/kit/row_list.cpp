@@ -1,5 +1,6 @@
 #include "widgets/kit/row_list.h"
 
+#include "widgets/kit/long_work.h"
 #include "widgets/kit/theme.h"
 #include "widgets/kit/tinted_selection.h"
 
@@ -36,6 +37,10 @@ RowList::RowList(const QString& name) {
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     header()->setSectionResizeMode(QHeaderView::Fixed);
+    connect(&WorkList::instance(), &WorkList::changed, this, [this] {
+        if (model() != nullptr && model()->rowCount() == 0)
+            viewport()->update();
+    });
 }
 
 void RowList::setAbsence(const QString& absence) {
@@ -82,7 +87,7 @@ void RowList::paintEvent(QPaintEvent* event) {
     QPainter painter(viewport());
     painter.setPen(currentTheme().muted);
     painter.drawText(viewport()->rect().adjusted(spacing::kInside, spacing::kBetween, 0, 0), Qt::TextWordWrap,
-                     absence());
+                     unlessStopped(absence()));
 }
 
 } // namespace headroom

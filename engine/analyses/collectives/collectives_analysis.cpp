@@ -21,8 +21,8 @@ std::optional<std::string> whyNoCollectives(const Study& study, const Scenario& 
 Findings runCollectives(Question& question) {
     const Study& study = question.study(Detail::Timeline);
     const Prediction& prediction = question.predict(Detail::Timeline);
-    Table table = collectivesTable(
-        groupCollectives(study, question.scenario().edits, *prediction.predicted.timeline, question.job));
+    Table table =
+        collectivesTable(groupCollectives(study, question.scenario(), *prediction.predicted.timeline, question.job));
     if (!question.settings.has(kAllOption.name))
         table.showFirst(kGroupsShown);
     Fields facts{{"speedup", "Speedup", Value::speedup(prediction.speedup())}};

@@ -127,10 +127,11 @@ std::optional<GpuCallFacts> gpuFactsOf(const Workload& workload, const RunCalls&
                         busBytes};
 }
 
-void nameAlgorithms(std::span<CollectiveGroup> groups, const Study& study, const Edits& edits, const RunCalls& calls,
-                    const Workload& owner) {
+void nameAlgorithms(std::span<CollectiveGroup> groups, const Study& study, const Scenario& scenario,
+                    const RunCalls& calls, const Workload& owner) {
     AlgorithmChooser recorded(owner, {}, study.baseline());
-    AlgorithmChooser edited(owner, edits.algorithms, study.baseline());
+    const std::vector<AlgorithmEdit>& edits = scenario.edits.algorithms;
+    AlgorithmChooser edited(owner, edits, study.baseline(), {}, rulesUnder(edits, owner, study.machineFor(scenario)));
     for (CollectiveGroup& group : groups) {
         if (&calls.ownerOf(group.costliest) != &owner)
             continue;
@@ -168,7 +169,7 @@ bool hasCollectives(const Workload& workload) {
     return !workload.collectives.empty() || workload.played;
 }
 
-std::vector<CollectiveGroup> groupCollectives(const Study& study, const Edits& edits, const Timeline& predicted,
+std::vector<CollectiveGroup> groupCollectives(const Study& study, const Scenario& scenario, const Timeline& predicted,
                                               const Job& job) {
     const Workload& workload = study.workload();
     const RunCalls calls(workload);
@@ -215,9 +216,9 @@ std::vector<CollectiveGroup> groupCollectives(const Study& study, const Edits& e
 
     for (CollectiveGroup& group : groups)
         group.spread /= static_cast<double>(group.calls);
-    nameAlgorithms(groups, study, edits, calls, workload);
+    nameAlgorithms(groups, study, scenario, calls, workload);
     if (workload.played)
-        nameAlgorithms(groups, study, edits, calls, workload.played->run);
+        nameAlgorithms(groups, study, scenario, calls, workload.played->run);
     std::ranges::stable_sort(groups, std::greater(),
                              [](const CollectiveGroup& group) { return group.baseline.total(); });
     return groups;

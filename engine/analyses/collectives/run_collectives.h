@@ -63,7 +63,7 @@ bool hasCollectives(const Workload& workload);
 std::vector<std::uint32_t> callsOfKind(const Workload& workload, CollectiveKind kind);
 
 /// From the costliest in the baseline, so that their order holds still under a what-if. Both runs must have a timeline.
-std::vector<CollectiveGroup> groupCollectives(const Study& study, const Edits& edits, const Timeline& predicted,
+std::vector<CollectiveGroup> groupCollectives(const Study& study, const Scenario& scenario, const Timeline& predicted,
                                               const Job& job = {});
 
 /// `setup` with the kind, ranks, size, root and arrivals of one call: as recorded, where there is a recording.

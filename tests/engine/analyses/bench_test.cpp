@@ -175,6 +175,64 @@ private slots:
                  timeWith("node.ranks=1", "collective.allreduce=auto"));
     }
 
+    void twoLevelsNeedNoBaselineThatSuitsThem() {
+        WorkloadBuilder builder(8);
+        builder.collective(Allreduce, 1 << 20);
+        const Study study = studyOf(builder);
+        const Scenario dense{.machine = changesOf({"node.ranks=4"}),
+                             .edits = editsOf({"collective.allreduce=two-level"})};
+        const Run run = study.predict(dense, {Detail::Timeline}).predicted;
+        QCOMPARE(
+            run.time,
+            study.predict({.machine = dense.machine, .edits = editsOf({"collective.allreduce=two-level:4ranks"})}, {})
+                .predicted.time);
+        QCOMPARE(groupCollectives(study, dense, *run.timeline).front().algorithm, "two-level");
+        QVERIFY(cautionsFor(study, {.edits = dense.edits}).front().find("needs several nodes") != std::string::npos);
+    }
+
+    void theListNamesWhatTheWhatIfsLibraryRuns_data() {
+        QTest::addColumn<QString>("library");
+        QTest::addColumn<QString>("forced");
+        QTest::addColumn<int>("size");
+        QTest::addColumn<QString>("runs");
+        // From the sources of Open MPI 4.1 and MPICH 4.0. Eight ranks need 64 bytes to have a double each.
+        QTest::newRow("its own choice") << "open-mpi"
+                                        << "auto" << 8192 << "rabenseifner";
+        QTest::newRow("short ring") << "open-mpi"
+                                    << "ring" << 56 << "recursive-doubling";
+        QTest::newRow("ring") << "open-mpi"
+                              << "ring" << 64 << "ring";
+        QTest::newRow("short halving") << "open-mpi"
+                                       << "rabenseifner" << 56 << "linear";
+        QTest::newRow("short halving in MPICH") << "mpich"
+                                                << "rabenseifner" << 56 << "recursive-doubling";
+        QTest::newRow("halving in MPICH") << "mpich"
+                                          << "rabenseifner" << 64 << "rabenseifner";
+        QTest::newRow("no library") << "generic"
+                                    << "ring" << 56 << "ring";
+    }
+    void theListNamesWhatTheWhatIfsLibraryRuns() {
+        QFETCH(const QString, library);
+        QFETCH(const QString, forced);
+        QFETCH(const int, size);
+        QFETCH(const QString, runs);
+        WorkloadBuilder builder(8);
+        builder.collective(Allreduce, size);
+        const Study study = studyOf(builder);
+        const Scenario scenario{.machine = changesOf({"collective.library=" + library.toStdString()}),
+                                .edits = editsOf({"collective.allreduce=" + forced.toStdString()})};
+        const Run run = study.predict(scenario, {Detail::Timeline}).predicted;
+        QCOMPARE(groupCollectives(study, scenario, *run.timeline).front().algorithm, runs.toStdString());
+        const Edits plain = editsOf({"collective.allreduce=" + runs.toStdString()});
+        QCOMPARE(run.time, study.predict({.edits = plain}, {}).predicted.time);
+    }
+
+    void aBenchRunsTheAlgorithmItself() {
+        const BenchSetup setup{.kind = Allreduce, .ranks = 8, .size = 56, .pattern = ArrivalPattern::Balanced};
+        const Bench withLibrary(setup, changesOf({"collective.library=open-mpi"}).applyTo(roundMachine()));
+        QCOMPARE(microsecondsOf(withLibrary, "ring"), microsecondsOf(Bench(setup, roundMachine()), "ring"));
+    }
+
     void aReductionThatDoesNotCommuteIsNeverReordered() {
         WorkloadBuilder builder = lateReductions();
         builder.workload().mpi.needsOrder = true;

@@ -70,12 +70,13 @@ QStringList algorithmsOf(CollectiveKind kind) {
     return names;
 }
 
-/// Throws if the edit can apply to none of its calls, as the prediction would.
-void refuseUnfit(const Study& study, const AlgorithmEdit& edit) {
+/// Throws if the edit can apply to none of its calls on the machine.
+void refuseUnfit(const Study& study, const Machine& machine, const AlgorithmEdit& edit) {
     const Workload& studied = study.workload();
     std::optional<std::string> refusal;
     for (const Workload* workload : {&studied, studied.played ? &studied.played->run : &studied}) {
-        AlgorithmChooser chooser(*workload, {&edit, 1}, study.baseline());
+        AlgorithmChooser chooser(*workload, {&edit, 1}, study.baseline(), {},
+                                 rulesUnder({&edit, 1}, *workload, machine));
         for (const Collective& call : workload->collectives)
             if (call.kind == edit.calls.kind && chooser.choose(call).edit != nullptr)
                 return;
@@ -90,7 +91,7 @@ void refuseUnfit(const Study& study, const AlgorithmEdit& edit) {
 
 CallsView::CallsView(PageHost& host, QAction* openBench)
     : session_(host.session), groups_(session_, *this, rulesFor(session_, host.live)),
-      summary_(new ElidedLabel(TextRole::Title)), table_(makeTable()), problem_(makeProblemLabel()),
+      summary_(tellingStops(new ElidedLabel(TextRole::Title))), table_(makeTable()), problem_(makeProblemLabel()),
       chosen_(new ElidedLabel(TextRole::Body, tone::kMuted)) {
     fillWithPanelColour(this);
     summary_->setObjectName("collectivesSummary");
@@ -180,7 +181,7 @@ auto CallsView::rulesFor(const Session& session, const LiveResults& live) -> Liv
     };
     const auto rank = [](const Asked& asked, const std::shared_ptr<const Ranking>& /*before*/, const Job& job) {
         const Run& run = asked.exact->predicted;
-        Ranking ranking{groupCollectives(*asked.subject.study, asked.subject.scenario.edits, *run.timeline, job)};
+        Ranking ranking{groupCollectives(*asked.subject.study, asked.subject.scenario, *run.timeline, job)};
         ranking.summary = ranking.groups.empty() ? QString() : collectivesSummary(ranking.groups, run.time);
         ranking.groups.resize(std::min(ranking.groups.size(), kMostRows));
         return std::make_shared<const Ranking>(std::move(ranking));
@@ -256,7 +257,7 @@ void CallsView::choose(const std::string& text) {
         return;
     const AlgorithmEdit edit{selectionOf(*group, scope_->currentIndex()),
                              parseAlgorithmChoice(group->selection.kind, text)};
-    refuseUnfit(*session_.study(), edit);
+    refuseUnfit(*session_.study(), session_.study()->machineFor(session_.project().active()), edit);
     session_.edit("Choose " + toQt(edit.choice.name),
                   [&](Project& project) { setAlgorithm(project.active().edits.algorithms, edit); });
 }

@@ -43,7 +43,7 @@ Figure collectivesFigure(const ChartRequest& request) {
     const Run& run = results.exact->predicted;
     return figureOf(
         predictionCaption(results, request.title),
-        groupCollectives(*request.study, results.scenario.edits, *run.timeline, request.job),
+        groupCollectives(*request.study, results.scenario, *run.timeline, request.job),
         [name = titleOf(results.scenario), time = run.time](const auto& groups, const Look& look) {
             return collectivesBody(groups, name, time, look);
         },
