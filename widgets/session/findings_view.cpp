@@ -54,7 +54,7 @@ QWidget* makeFacts(const Fields& facts) {
 
 FindingsView::FindingsView(Session& session, const Analysis& analysis)
     : session_(session), analysis_(analysis), live_(session, *this, {.ask = [this] { return ask(); }, .answer = find}),
-      problem_(makeProblemLabel()), summary_(makeParagraph({}, TextRole::Title)),
+      problem_(makeProblemLabel()), summary_(tellingStops(makeParagraph({}, TextRole::Title))),
       warnings_(makeParagraph({}, TextRole::Caption, tone::kError)), body_(new QVBoxLayout) {
     fillWithPanelColour(this);
     problem_->setObjectName("optionProblem");

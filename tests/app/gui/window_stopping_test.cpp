@@ -20,6 +20,14 @@ class WindowStoppingTest : public QObject {
     static const std::vector<LongWork*>& work() { return WorkList::instance().all(); }
     static bool isAllStopped() { return std::ranges::all_of(work(), &LongWork::isStopped); }
 
+    static QStringList workingTexts(DrivenWindow& window) {
+        QStringList texts;
+        for (const QLabel* label : window.findChildren<QLabel*>())
+            if (label->isVisible() && label->text().size() > 1 && label->text().endsWith(u'…'))
+                texts << label->text();
+        return texts;
+    }
+
     /// Unlike QTest's, it runs no event loop first.
     static void send(DrivenWindow& window, Qt::Key key) {
         QKeyEvent press(QEvent::KeyPress, key, {});
@@ -59,6 +67,7 @@ private slots:
                 QVERIFY2(isAllStopped(), where);
                 QCoreApplication::processEvents();
                 QVERIFY2(!window.live().isExact(), where);
+                QCOMPARE(workingTexts(window), QStringList());
                 send(window, Qt::Key_F5);
                 QVERIFY2(std::ranges::none_of(work(), &LongWork::isStopped), where);
                 window.settle();
@@ -86,6 +95,17 @@ private slots:
         EVENTUALLY(stops == 1 && window.text("work") == "Stopped: Counting");
         window.enter("cpu.speed", "2x");
         EVENTUALLY(starts == 2);
+    }
+
+    void aPageThatHasNoAnswerYetSaysThatItIsStopped() {
+        DrivenWindow window(toPath(sample("flame")));
+        window.choose("Profile");
+        const QStringList working{"Tracing the waits to their causes…"};
+        QCOMPARE(workingTexts(window), working);
+        send(window, Qt::Key_Escape);
+        QCOMPARE(workingTexts(window), QStringList());
+        send(window, Qt::Key_F5);
+        QCOMPARE(workingTexts(window), working);
     }
 
     void escCancelsACommandForGood() {

@@ -16,7 +16,8 @@ namespace headroom {
 
 BenchView::BenchView(Session& session)
     : session_(session), live_(session, *this, benchRules(session)), winners_(new LegendBar),
-      remarks_(new ElidedLabel(TextRole::Caption, tone::kMuted)), mapTitle_(new ElidedLabel(TextRole::Title)) {
+      remarks_(new ElidedLabel(TextRole::Caption, tone::kMuted)),
+      mapTitle_(tellingStops(new ElidedLabel(TextRole::Title))) {
     fillWithPanelColour(this);
     QBoxLayout* charts =
         horizontalBox(spacing::kPadding, {{makeRaceColumn(), 5}, makeDivider(Qt::Vertical), {makeSideColumn(), 3}});
@@ -26,7 +27,7 @@ BenchView::BenchView(Session& session)
 }
 
 QWidget* BenchView::makeHeadline() {
-    QLabel* verdict = makeLabel({}, TextRole::Answer, tone::kAccent);
+    QLabel* verdict = tellingStops(makeLabel({}, TextRole::Answer, tone::kAccent));
     verdict->setObjectName("benchVerdict");
     auto* times = new ElidedLabel;
     times->setObjectName("benchTimes");

@@ -41,7 +41,7 @@ QLayout* makeTermsRow(Session& session, const QString& referenceTitle, QLabel* p
 }
 
 VerdictHeadline::VerdictHeadline(const QString& name)
-    : verdict_(new ElidedLabel(TextRole::Answer)), detail_(makeParagraph({})) {
+    : verdict_(tellingStops(new ElidedLabel(TextRole::Answer))), detail_(makeParagraph({})) {
     verdict_->setObjectName(name);
     detail_->setObjectName(name + "Detail");
     detail_->setAlignment(Qt::AlignTop);

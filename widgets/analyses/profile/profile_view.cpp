@@ -76,7 +76,8 @@ void giveBar(QTreeWidgetItem& row, int column, double share, std::optional<QColo
 ProfileView::ProfileView(PageHost& host)
     : host_(host),
       live_(host.session, *this, {.ask = [this] { return ask(); }, .answer = answer, .inDrags = InDrags::Answers}),
-      summary_(makeParagraph({}, TextRole::Title)), remedy_(new QPushButton), efficiencies_(makeEfficiencyTable()),
+      summary_(tellingStops(makeParagraph({}, TextRole::Title))), remedy_(new QPushButton),
+      efficiencies_(makeEfficiencyTable()),
       causes_(makeProfileTable(
           "Causes", {{"function", "", "Its work made others wait, at once or through other waits"},
                      {"", "Source"},

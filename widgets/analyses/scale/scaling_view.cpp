@@ -20,7 +20,7 @@ ScalingView::ScalingView(Session& session)
       list_(makeField("Counts of ranks", problem_, [this](const std::string& list) { takeList(list); })),
       kind_(makeChoice("Kind of scaling", {"Strong: the same problem", "Weak: the same for each rank"},
                        [this](int index) { sources_->chooseScaling(static_cast<Scaling>(index)); })),
-      verdict_(makeParagraph({}, TextRole::Title)), reasons_(makeParagraph({})),
+      verdict_(tellingStops(makeParagraph({}, TextRole::Title))), reasons_(makeParagraph({})),
       cautions_(new ElidedLabel(TextRole::Caption, tone::kError)),
       canvas_(new Canvas("Scaling curves",
                          [this](QPainter& painter, const QRectF& /*bounds*/) {

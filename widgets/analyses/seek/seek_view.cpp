@@ -29,7 +29,7 @@ SeekView::SeekView(Session& session)
                              parseQuantity(text, Unit::Factor, "The speedup");
                              saveQuestion(SeekQuestion(session_).varied, text);
                          })),
-      answer_(new ElidedLabel(TextRole::Title)), move_(new QPushButton("Move the slider there")),
+      answer_(tellingStops(new ElidedLabel(TextRole::Title))), move_(new QPushButton("Move the slider there")),
       canvas_(new Canvas("Speedup by the parameter",
                          [this](QPainter& painter, const QRectF& bounds) { paintCurve(painter, bounds); })) {
     fillWithPanelColour(this);

@@ -48,7 +48,8 @@ private:
 };
 
 SplitHeadline::SplitHeadline(const LiveSplit& live)
-    : verdict_(makeLabel({})), times_(new ElidedLabel), subject_(new ElidedLabel(TextRole::Body, tone::kMuted)) {
+    : verdict_(tellingStops(makeLabel({}))), times_(new ElidedLabel),
+      subject_(new ElidedLabel(TextRole::Body, tone::kMuted)) {
     verdict_->setObjectName("splitVerdict");
     verdict_->setFont(numberFontFor(TextRole::Answer));
     times_->setObjectName("splitTimes");

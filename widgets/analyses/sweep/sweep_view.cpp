@@ -88,7 +88,8 @@ SweepView::SweepView(Session& session, QAction* seek)
     : session_(session), live_(session, *this, sweepRules(session)),
       fields_{new AxisField("Vary", false), new AxisField("and", true)},
       pages_(new PagedView("Sweep views", "sweep.page")), heat_(makeCanvas<HeatChart>("Heat map")),
-      surface_(new Surface(*this)), legend_(new LegendBar), status_(makeParagraph({}, TextRole::Body, tone::kMuted)) {
+      surface_(new Surface(*this)), legend_(new LegendBar),
+      status_(tellingStops(makeParagraph({}, TextRole::Body, tone::kMuted))) {
     fillWithPanelColour(this);
     status_->setObjectName("sweepStatus");
     status_->setFixedHeight(2 * fontMetrics().lineSpacing() + 2);

@@ -37,8 +37,9 @@ PlainTable* makeTable() {
 } // namespace
 
 AdviceView::AdviceView(PageHost& host)
-    : session_(host.session), live_(session_, *this, rulesFor(session_)), summary_(makeParagraph({}, TextRole::Title)),
-      range_(new ElidedLabel(TextRole::Body, tone::kMuted)), problem_(makeProblemLabel()), launch_(makeParagraph({})),
+    : session_(host.session), live_(session_, *this, rulesFor(session_)),
+      summary_(tellingStops(makeParagraph({}, TextRole::Title))), range_(new ElidedLabel(TextRole::Body, tone::kMuted)),
+      problem_(makeProblemLabel()), launch_(makeParagraph({})),
       warnings_(makeParagraph({}, TextRole::Caption, tone::kMuted)), table_(makeTable()),
       bars_(new Canvas("Run times", [this](QPainter& painter, const QRectF& bounds) {
           if (const BarGroup bars = advice_ ? barsOf(*advice_) : BarGroup(); advice_)
