@@ -20,9 +20,7 @@ bool belongsToOneKind(ParameterId id) {
 
 /// A link's costs were measured under one eager limit. Sizes that turn eager follow the last eager range instead.
 void extendEagerRanges(Machine& machine, double from, double to) {
-    // The eager line says little about sizes far past its end.
-    constexpr double kFarthestExtension = 16;
-    const double reach = std::min(to, kFarthestExtension * from);
+    const double reach = std::min(to, kFarthestEagerExtension * from);
     for (const Parameter& parameter : parameters()) {
         if (!parameter.name.starts_with("network.") && !parameter.name.starts_with("node."))
             continue;
@@ -294,6 +292,11 @@ void MachineChanges::reset(ParameterId parameter) {
 std::optional<Amount> MachineChanges::find(ParameterId parameter) const {
     const auto found = std::ranges::find(settings, parameter, &Setting::parameter);
     return found == settings.end() ? std::nullopt : std::optional(found->amount);
+}
+
+bool MachineChanges::setsOutright(ParameterId parameter) const {
+    const std::optional<Amount> amount = find(parameter);
+    return amount && !amount->relative;
 }
 
 void MachineChanges::merge(const MachineChanges& later) {

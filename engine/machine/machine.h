@@ -127,10 +127,15 @@ struct MachineChanges {
     /// Drops its setting and its ranges.
     void reset(ParameterId parameter);
     std::optional<Amount> find(ParameterId parameter) const;
+    /// Whether it gives a value, and not a factor on the baseline's.
+    bool setsOutright(ParameterId parameter) const;
     /// Lays `later` over these.
     void merge(const MachineChanges& later);
     Machine applyTo(const Machine& baseline) const;
     bool operator==(const MachineChanges&) const = default;
 };
+
+/// A raised eager limit extends the eager line at most this many times past its end: it says little of sizes beyond.
+inline constexpr double kFarthestEagerExtension = 16;
 
 } // namespace headroom

@@ -31,17 +31,12 @@ double shareOf(const Workload& workload, OperationKind kind, const auto& counts)
     return all > 0 ? part / all : 0;
 }
 
-bool setsOutright(const MachineChanges& changes, ParameterId parameter) {
-    const std::optional<Amount> amount = changes.find(parameter);
-    return amount && !amount->relative;
-}
-
 void addGpuCautions(const Study& study, const Scenario& scenario, std::vector<std::string>& cautions) {
     const Workload& workload = study.workload();
     const Machine machine = study.machineFor(scenario);
     const auto changes = [&](ParameterId id) { return machine[id] != study.baseline()[id]; };
     std::vector<ParameterId> lacking = unknownGpuRates(*study.setup().fitted, study.kernelMix());
-    std::erase_if(lacking, [&](ParameterId id) { return !changes(id) || !setsOutright(scenario.machine, id); });
+    std::erase_if(lacking, [&](ParameterId id) { return !changes(id) || !scenario.machine.setsOutright(id); });
     if (!lacking.empty())
         cautions.push_back(fmt::format("The what-if is compared with an assumed {} of {}. {}",
                                        describe(lacking.front()).name, describeValue(study.baseline(), lacking.front()),
@@ -66,7 +61,7 @@ void addGpuCautions(const Study& study, const Scenario& scenario, std::vector<st
 
 void addLinkCautions(const Study& study, const Scenario& scenario, std::vector<std::string>& cautions) {
     for (const ParameterId id : {NetworkBandwidth, TransferBandwidth})
-        if (setsOutright(scenario.machine, id) && !setsOutright(study.setup().base, id) &&
+        if (scenario.machine.setsOutright(id) && !study.setup().base.setsOutright(id) &&
             study.baseline()[id] == describe(id).fallback && !study.whyNoEffect(id, study.baseline()))
             cautions.push_back(
                 fmt::format("The trace does not show its {}, so the what-if is compared with an assumed {}. "

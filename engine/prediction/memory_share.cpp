@@ -52,7 +52,7 @@ std::vector<ComputeDoubt> doubtsOfCompute(const MachineChanges& base, const Mach
             const Machine node = baseline.with(CpuMemoryBandwidth, factor * baseline[CpuMemoryBandwidth]);
             ComputeOrigin origin = machine.computeOrigin();
             origin.shared = supplyOf(node, origin.sharers);
-            const bool keepsNode = changes.find(CpuMemoryBandwidth).value_or(Amount{.relative = true}).relative;
+            const bool keepsNode = !changes.setsOutright(CpuMemoryBandwidth);
             Machine other = machine.with(CpuMemoryBandwidth, (keepsNode ? factor : 1) * machine[CpuMemoryBandwidth]);
             other.setComputeOrigin(origin);
             return other;

@@ -13,21 +13,17 @@ using enum ParameterId;
 /// A message in shared memory is read once and written once.
 constexpr double kPassesOfCopy = 2;
 
-bool givesOutright(const MachineChanges& changes, ParameterId id) {
-    return !changes.find(id).value_or(Amount{.relative = true}).relative;
-}
-
 bool states(const MachineChanges& changes, Subsystem part) {
     return std::ranges::any_of(changes.settings,
                                [part](const Setting& each) { return describe(each.parameter).group == part; });
 }
 
 bool givesCpuNode(const MachineChanges& changes) {
-    return givesOutright(changes, CpuCores) && givesOutright(changes, CpuMemoryBandwidth);
+    return changes.setsOutright(CpuCores) && changes.setsOutright(CpuMemoryBandwidth);
 }
 
 bool joinsGpus(const MachineChanges& changes) {
-    return givesOutright(changes, NodeBandwidth) && std::isinf(changes.find(NodeMemoryRate).value_or(Amount{}).value);
+    return changes.setsOutright(NodeBandwidth) && std::isinf(changes.find(NodeMemoryRate).value_or(Amount{}).value);
 }
 
 /// The preset or the file that gave the changes their link between GPUs.
@@ -91,7 +87,7 @@ void dropAssumedDevices(MachineChanges& changes, const MachineChanges& base, std
 }
 
 void seatOnGpus(MachineChanges& changes, std::uint32_t gpus) {
-    const double stated = givesOutright(changes, NodeRanks) ? changes.find(NodeRanks)->value : gpus;
+    const double stated = changes.setsOutright(NodeRanks) ? changes.find(NodeRanks)->value : gpus;
     changes.set({NodeRanks, {std::min<double>(gpus, stated)}});
 }
 

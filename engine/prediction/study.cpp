@@ -284,8 +284,7 @@ std::pair<Study, Prediction> Study::withPrediction(std::shared_ptr<const Workloa
 
 Machine Study::machineFor(const Scenario& scenario) const {
     std::vector<ParameterId> unknown = unknownGpuRates(*setup_.fitted, kernelMix_);
-    std::erase_if(
-        unknown, [&](ParameterId id) { return scenario.machine.find(id).value_or(Amount{.relative = true}).relative; });
+    std::erase_if(unknown, [&](ParameterId id) { return !scenario.machine.setsOutright(id); });
     if (!unknown.empty() && namesGpu(scenario.machine))
         throw UsageError(askForGpu(studied_->gpu, unknown));
     return changesFor(*this, scenario).applyTo(baseline());

@@ -253,15 +253,10 @@ private:
         return isTyped ? 0 : describe(id).effect == Effect::Rate ? kPresetRate : kPresetDelay;
     }
 
-    static bool setsOutright(const MachineChanges& given, ParameterId id) {
-        const std::optional<Amount> amount = given.find(id);
-        return amount && !amount->relative;
-    }
-
     /// A link between GPUs takes the place of whatever joined them.
     bool replacesLinks() const {
-        return setsOutright(changes_, NetworkBandwidth) ||
-               (study_.workload().played && setsOutright(changes_, NodeBandwidth));
+        return changes_.setsOutright(NetworkBandwidth) ||
+               (study_.workload().played && changes_.setsOutright(NodeBandwidth));
     }
 
     void addValues() {
@@ -273,7 +268,7 @@ private:
             const std::string_view name = describe(id).name;
             const auto fitted = study_.setup().fitted->doubts.find(std::string(name));
             const bool isFitted = fitted != study_.setup().fitted->doubts.end();
-            const bool isGiven = setsOutright(study_.setup().base, id);
+            const bool isGiven = study_.setup().base.setsOutright(id);
             // A schedule's baseline is no guess at a real machine.
             const double doubt = isGiven    ? doubtOfGiven(id, study_.setup().base, baseline_, before_)
                                  : isFitted ? fitted->second
@@ -283,7 +278,7 @@ private:
                                                   isGiven            ? ""
                                                   : doubt < kAssumed ? ", as fitted"
                                                                      : ", which the trace does not fix");
-            if (setsOutright(changes_, id)) {
+            if (changes_.setsOutright(id)) {
                 if (machine_[id] != baseline_[id])
                     add(-before[index], doubt, cause, kMeasureIt);
                 add(after[index] - (machine_[id] == baseline_[id] ? before[index] : 0),
@@ -378,7 +373,7 @@ private:
 
     void addDeviceErrors() {
         const auto isReplaced = [&](ParameterId id) {
-            return setsOutright(changes_, id) && machine_[id] != baseline_[id];
+            return changes_.setsOutright(id) && machine_[id] != baseline_[id];
         };
         const KernelMix mix = kernelMixUnder(study_, edits_);
         for (const ParameterId rate : kGpuRates)
@@ -485,7 +480,7 @@ private:
         const std::map<std::string, double>& fitted = study_.setup().fitted->doubts;
         for (std::size_t index = 0; index < kLinkCosts.size(); ++index) {
             const std::string name(describe(kLinkCosts[index]).name);
-            if (!setsOutright(study_.setup().base, kLinkCosts[index]) && !setsOutright(changes_, kLinkCosts[index]))
+            if (!study_.setup().base.setsOutright(kLinkCosts[index]) && !changes_.setsOutright(kLinkCosts[index]))
                 add(parts[index], std::min(fitted.contains(name) ? fitted.at(name) : kAssumed, kOnUnrecorded),
                     fmt::format("the baseline's {}, as fitted to fewer ranks", name), kMeasureIt);
         }

@@ -25,8 +25,6 @@ constexpr double kUsableError = 0.25;
 /// The first above the default of Open MPI's shared memory.
 constexpr Bytes kLowestEagerLimit = 4 << 10;
 constexpr Bytes kHighestEagerLimit = 256 << 10;
-/// The eager line is extended no further than this many times past its end.
-constexpr double kFarthestExtension = 16;
 constexpr double kDoubt = 1.25;
 
 std::string_view titleOf(MpiLibrary library) {
@@ -46,7 +44,7 @@ bool isGiven(const Study& study, const Scenario& scenario, ParameterId parameter
 std::vector<Bytes> eagerLimitsAbove(double current, Rank ranks, Bytes memory) {
     std::vector<Bytes> limits;
     for (Bytes limit = kLowestEagerLimit; limit <= kHighestEagerLimit && limit * (ranks - 1) <= memory; limit *= 2)
-        if (const auto size = static_cast<double>(limit); size > current && size <= kFarthestExtension * current)
+        if (const auto size = static_cast<double>(limit); size > current && size <= kFarthestEagerExtension * current)
             limits.push_back(limit);
     return limits;
 }

@@ -108,7 +108,7 @@ public:
     }
 
 private:
-    bool isGiven(ParameterId id) const { return !given_.find(id).value_or(Amount{.relative = true}).relative; }
+    bool isGiven(ParameterId id) const { return given_.setsOutright(id); }
     void setDoubt(ParameterId id, double doubt) { baseline_.doubts[std::string(describe(id).name)] = doubt; }
 
     /// A relative value of the user's scales it.
