@@ -136,7 +136,8 @@ private:
         for (const std::size_t index : suspects)
             usual[index].within = kHardlyMoves;
         RobustFit plain = fitCosts(model, replay_.measured(), usual);
-        if (found.miss < plain.miss / 2)
+        // Costs that only stand in for errors of the model can halve the misfit.
+        if (found.miss < plain.miss / 3)
             return found;
         for (std::size_t index = 0; index < ids_.size(); ++index)
             if (usual[index].within == kHardlyMoves)
@@ -161,17 +162,29 @@ private:
                     isFarAbove = isFarAbove || costs[index] > kAnyDelay * kAnyDelay * plain[index];
                 }
             }
-            const auto isMinor = [](double with, double without) { return with <= 2 * without; };
-            if (isFarAbove && (hidesRate(found, link) || std::ranges::equal(model(costs), model(plain), isMinor)))
+            if (isFarAbove && (hidesRate(found, link) || !showsInSomeCall(model(costs), model(plain))))
                 suspects.insert(suspects.end(), own.begin(), own.end());
         }
         return suspects;
     }
 
+    /// Whether fixed costs are most of some call. Among long messages they may only have taken the rate's part. They
+    /// then raise all calls by a factor, which under contention varies between calls by about as much again.
+    bool showsInSomeCall(const std::vector<double>& with, const std::vector<double>& without) const {
+        const double raised =
+            hasLongMessages() ? std::reduce(with.begin(), with.end()) / std::reduce(without.begin(), without.end()) : 1;
+        const auto isMinor = [raised](double all, double rest) { return all <= 2 * raised * raised * rest; };
+        return !std::ranges::equal(with, without, isMinor);
+    }
+
     /// Long messages of one size fit as well with no time for their bytes, and milliseconds for each message.
     bool hidesRate(const RobustFit& found, Subsystem link) const {
-        constexpr double kLong = 8 << 10;
         const auto rate = std::ranges::find(ids_, link == Subsystem::Network ? NetworkBandwidth : NodeBandwidth);
+        return rate != ids_.end() && found.costs[rate - ids_.begin()].uncertainty >= kVague && hasLongMessages();
+    }
+
+    bool hasLongMessages() const {
+        constexpr double kLong = 8 << 10;
         double sends = 0;
         double bytes = 0;
         for (const Operation& operation : recording_.operations) {
@@ -179,7 +192,7 @@ private:
             sends += isSend ? 1 : 0;
             bytes += isSend ? operation.amount : 0;
         }
-        return rate != ids_.end() && found.costs[rate - ids_.begin()].uncertainty >= kVague && bytes > kLong * sends;
+        return bytes > kLong * sends;
     }
 
     void findLibrarysWays() {

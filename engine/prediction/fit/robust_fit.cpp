@@ -28,6 +28,7 @@ constexpr double kMostEvidence = 50;
 constexpr double kLongestStep = 10;
 constexpr double kWidestRange = 1e6;
 constexpr double kPoorFit = 0.1;
+constexpr double kFailedFit = 0.3;
 constexpr double kSlowStart = 100;
 /// In log-likelihood. A cost that starts far too low gains nothing at first.
 constexpr double kSlack = 1;
@@ -61,11 +62,17 @@ public:
         Point point = descend(start());
         // A transfer that the model hides behind compute says nothing of its speed. So a poor fit is tried again from a
         // machine that hides little.
-        if (scatter(point) > kPoorFit) {
-            Point other = descend(at(usual_ * kSlowStart));
+        const auto tryFrom = [&](const ArrayXd& costs) {
+            Point other = descend(at(costs));
             if (loss(other, dispersion(point)) < loss(point, dispersion(point)) - 2)
                 point = std::move(other);
-        }
+        };
+        if (scatter(point) > kPoorFit)
+            tryFrom(usual_ * kSlowStart);
+        // Nor does a cost that starts far below what the rate has taken over, as a distant link's latency does.
+        if (scatter(point) > kFailedFit)
+            tryFrom(usual_ * (prior_ == prior_.minCoeff())
+                                 .select(ArrayXd::Constant(prior_.size(), kSlowStart), kSlowStart * kSlowStart));
         counts_ = (measured_ <= kStall * point.times.max(typicalTime(point))).cast<double>();
         if ((counts_ == 0).any())
             point = descend(point);

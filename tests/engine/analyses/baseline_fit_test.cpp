@@ -92,6 +92,19 @@ private slots:
         }
     }
 
+    void longMessagesOfTwoSizesShowAFarLinksLatency() {
+        const Link far{.latency = 2ms, .bandwidth = 0.1};
+        Recording trace({0, 1});
+        for (int round = 0; round < 20; ++round) {
+            const Bytes size = round % 2 == 0 ? 16 << 10 : 60 << 10;
+            transmit(trace, 0, 1, size, far);
+            transmit(trace, 1, 0, size, far);
+        }
+        const Study study = trace.study();
+        COMPARE_WITHIN_SHARE(study.baseline()[NetworkLatency] + study.baseline()[NetworkDelay], 2e6, 0.02);
+        COMPARE_WITHIN_SHARE(study.baseline()[NetworkBandwidth], 0.1, 0.02);
+    }
+
     void stallsLeaveTheFitAloneAndShowInTheModelError() {
         Recording trace({0, 1});
         transmit(trace, 0, 1, 8, {}, 40ms);

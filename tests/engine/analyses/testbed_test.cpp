@@ -65,10 +65,12 @@ private slots:
     }
 
     void longCallsAloneDoNotInflateTheFixedCosts() {
-        // An overhead of 3.6 ms would fit these calls a little better, and no faster link would take it away.
-        const Study study = recorded("sparse-slow");
-        QVERIFY(study.baseline()[ParameterId::NetworkOverhead] < 50'000);
-        QVERIFY(study.setup().fitted->doubts.at("network.overhead") > 1);
+        // An overhead of 2 to 4 ms would fit these calls better, and no faster link would take it away.
+        for (const char* name : {"sparse-slow", "gradients-paired", "halo-tapered"}) {
+            const Study study = recorded(name);
+            QVERIFY2(study.baseline()[ParameterId::NetworkOverhead] < 50'000, name);
+            QVERIFY2(study.setup().fitted->doubts.at("network.overhead") > 1, name);
+        }
     }
 
     void sendsThatOnlyStartAHandshakeAreNoStalls() {
