@@ -205,7 +205,9 @@ std::vector<TouchedShare> touchedSharesOf(const LoopTable& table) {
         double all = 0;
         for (const std::uint32_t array : arrays)
             all += table.arrays[array].bytes;
-        return bytes > 0 && bytes < kNearlyAll * all ? bytes / all : 1;
+        // Less than a byte could round to no share at all.
+        const double touched = std::max(bytes, 1.0);
+        return bytes > 0 && touched < kNearlyAll * all ? touched / all : 1;
     };
     std::vector<TouchedShare> shares(table.loops.size());
     for (LoopId id = 0; id < shares.size(); ++id)

@@ -52,6 +52,14 @@ private slots:
         QCOMPARE(QString::fromStdString(copyOf("settings", scratch).refusalOf(settings)), "");
     }
 
+    void aLoopThatTouchesAllButNothingIsAnswered() {
+        const Scratch scratch;
+        const std::string table = "name,idiom,host_s,calls,bytes,bytes_in,bytes_out,fp64,reads,writes\n"
+                                  "a,stencil,0.4,100,1e7,8e6,8e6,5e6,heat=8e6 change=1e19,change\n"
+                                  "b,stream,0.3,100,3e7,1e-317,8e6,4e6,change heat,heat\n";
+        QCOMPARE(QString::fromStdString(copyOf("loops", scratch).refusalOf(table)), "");
+    }
+
     void aPatternWithoutANameIsRefused() {
         const Scratch scratch;
         QVERIFY(copyOf("pattern", scratch).refusalOf("").starts_with("There is no pattern"));
