@@ -158,15 +158,17 @@ const Method& defaultOf(MpiLibrary library, const CollectiveCall& call) {
     return own != nullptr ? *own : genericFor(call);
 }
 
-const Method& forcedOn(MpiLibrary library, const Method& method, const CollectiveCall& call) {
+const Method* fallbackFrom(MpiLibrary library, const Method& method, const CollectiveCall& call) {
     if (call.form != CallForm::Plain)
-        return method;
-    if (familyOf(library) == MpiLibrary::OpenMpi)
-        return open_mpi::afterFallback(method, call);
+        return nullptr;
+    if (familyOf(library) == MpiLibrary::OpenMpi) {
+        const Method* runs = &open_mpi::afterFallback(method, call);
+        return runs != &method ? runs : nullptr;
+    }
     const bool halves = std::ranges::any_of(kMpichSettings, [&](const MpichSetting& each) {
         return each.kind == call.kind && each.method == method.name && each.need == Condition::ElementPerRank;
     });
-    return familyOf(library) == MpiLibrary::Mpich && halves && !canHalve(call) ? defaultOf(library, call) : method;
+    return familyOf(library) == MpiLibrary::Mpich && halves && !canHalve(call) ? &defaultOf(library, call) : nullptr;
 }
 
 std::vector<OfferedMethod> offeredBy(MpiLibrary library, const CollectiveCall& call) {

@@ -10,8 +10,8 @@ namespace headroom {
 /// the generic choice.
 const Method& defaultOf(MpiLibrary library, const CollectiveCall& call);
 
-/// What a library runs when it is told to run `method`: another, where the vector is too short to cut.
-const Method& forcedOn(MpiLibrary library, const Method& method, const CollectiveCall& call);
+/// What a library runs in place of a forced `method`, for a vector that is too short to cut. Null where it obeys.
+const Method* fallbackFrom(MpiLibrary library, const Method& method, const CollectiveCall& call);
 
 /// An algorithm that a library's settings can ask for.
 struct OfferedMethod {

@@ -152,8 +152,8 @@ std::optional<AlgorithmChooser::Chosen> AlgorithmChooser::apply(const AlgorithmC
     }
     const bool isOnGpus = workload_.lanes[workload_.operations[collective.members.front()].lane].isStream();
     if (workload_.facts.format != kBenchFormat && !isOnGpus)
-        if (const Method& instead = forcedOn(rules_.library, method, call); &instead != &method)
-            return Chosen{.method = &instead, .call = call, .fellBack = true};
+        if (const Method* instead = fallbackFrom(rules_.library, method, call))
+            return Chosen{.method = instead, .call = call, .fellBack = true};
     if (method.takesSegments)
         planSegments(method, choice, call);
     if (method.name == kClairvoyant) {

@@ -62,10 +62,14 @@ void callers() {
 /// at one of the kernel's ticks gets no samples from a timer.
 [[gnu::always_inline]] inline void burn(double milliseconds) {
     const double end = millisecondsOf(CLOCK_THREAD_CPUTIME_ID) + milliseconds;
-    for (double left = milliseconds; left > 0; left = end - millisecondsOf(CLOCK_THREAD_CPUTIME_ID))
-        for (const double until = millisecondsOf(CLOCK_MONOTONIC) + left; millisecondsOf(CLOCK_MONOTONIC) < until;)
+    double left = milliseconds;
+    while (left > 0) {
+        const double until = millisecondsOf(CLOCK_MONOTONIC) + left;
+        while (millisecondsOf(CLOCK_MONOTONIC) < until)
             for (int term = 0; term < 1000; ++term)
                 sink = std::exp(-sink);
+        left = end - millisecondsOf(CLOCK_THREAD_CPUTIME_ID);
+    }
 }
 
 [[gnu::noinline]] void chemistry() {
