@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 namespace headroom {
 namespace {
 
@@ -35,7 +33,8 @@ void addAlgorithmCautions(const Study& study, const Scenario& scenario, std::vec
         return;
     const Workload& workload = study.workload();
     const Machine machine = study.machineFor(scenario);
-    AlgorithmChooser chooser(workload, edits, study.baseline(), {}, rulesUnder(edits, workload, machine));
+    AlgorithmChooser chooser = chooserUnder(edits, workload, study.baseline(), machine);
+    const bool knowsLibrary = CollectiveRules(workload, machine).library != MpiLibrary::Generic;
     std::vector<bool> selects(edits.size());
     const AlgorithmEdit* tooShort = nullptr;
     std::map<const AlgorithmEdit*, std::string_view> fallbacks;
@@ -44,9 +43,8 @@ void addAlgorithmCautions(const Study& study, const Scenario& scenario, std::vec
         const Bytes size = largestSizeOf(workload, call);
         if (chosen.edit != nullptr && chosen.fellBack)
             fallbacks[chosen.edit] = chosen.method->name;
-        else if (chosen.edit != nullptr && call.kind == CollectiveKind::Allreduce &&
-                 elementsIn(size) < std::bit_floor(call.members.size()) &&
-                 (chosen.edit->choice.name == "ring" || chosen.edit->choice.name == "rabenseifner"))
+        else if (chosen.edit != nullptr && !knowsLibrary &&
+                 fallbackFrom(MpiLibrary::OpenMpi, *chosen.method, chosen.call) != nullptr)
             tooShort = chosen.edit;
         for (std::size_t index = 0; index < edits.size(); ++index)
             selects[index] = selects[index] || edits[index].calls.holds(call, size);

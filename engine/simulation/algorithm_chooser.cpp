@@ -30,6 +30,18 @@ AlgorithmChooser::Chosen sampled(AlgorithmChooser::Chosen chosen, const Algorith
     return chosen;
 }
 
+/// Whether it builds its schedule on the nodes of the machine that it runs on.
+bool followsPlacement(const AlgorithmChoice& choice) {
+    return choice.nodeRanks == 0 && (choice.name == "two-level" || choice.name == "double-tree");
+}
+
+bool suitsSomePlacement(const Method& method, CollectiveCall call) {
+    std::vector<std::uint32_t> twoNodes(call.members());
+    twoNodes.back() = 1;
+    call.nodes = twoNodes;
+    return !method.whyNotFor(call);
+}
+
 } // namespace
 
 Duration messageTime(const Prices& prices, double eagerLimit, Link link, Bytes size) {
@@ -105,13 +117,13 @@ AlgorithmChooser::Chosen AlgorithmChooser::chooseMethod(const Collective& collec
             own = edit.choice;
             break;
         }
-        if (std::optional<Chosen> chosen = apply(edit.choice, collective, use_[index].refusal)) {
-            use_[index].hasApplied = true;
+        if (std::optional<Chosen> chosen = apply(edit.choice, collective, use_[index])) {
+            use_[index].hasApplied = use_[index].canApply = true;
             chosen->edit = &edit;
             return *chosen;
         }
     }
-    std::string ignored;
+    Use ignored;
     // What only stands for NCCL gives way to its measured calls.
     const bool hasMeasuredNccl = measured != nullptr && rules_.library == MpiLibrary::Nccl;
     for (const AlgorithmEdit& edit : std::views::reverse(workload_.mpi.algorithms))
@@ -134,7 +146,7 @@ const std::string* AlgorithmChooser::refusalOf(const AlgorithmEdit& edit) const 
 }
 
 std::optional<AlgorithmChooser::Chosen> AlgorithmChooser::apply(const AlgorithmChoice& choice,
-                                                                const Collective& collective, std::string& refusal) {
+                                                                const Collective& collective, Use& use) {
     if (const auto library = choice.name == kAutomatic ? rules_.library : findLibrary(choice.name)) {
         const CollectiveCall call =
             callOf(collective, choice, rules_.nodeOfRank.empty() ? nodeOfRank_ : rules_.nodeOfRank);
@@ -146,8 +158,9 @@ std::optional<AlgorithmChooser::Chosen> AlgorithmChooser::apply(const AlgorithmC
     const bool isPlaced = isEdit && followsPlacement(choice) && !rules_.nodeOfRank.empty();
     CollectiveCall call = callOf(collective, choice, isPlaced ? rules_.nodeOfRank : nodeOfRank_);
     if (method.whyNotFor(call)) {
-        if (refusal.empty())
-            refusal = describeUnmetNeed(method, call);
+        if (use.refusal.empty())
+            use.refusal = describeUnmetNeed(method, call);
+        use.canApply = use.canApply || (followsPlacement(choice) && suitsSomePlacement(method, call));
         return std::nullopt;
     }
     const bool isOnGpus = workload_.lanes[workload_.operations[collective.members.front()].lane].isStream();
@@ -223,15 +236,16 @@ const Collective* AlgorithmChooser::previousOf(const Collective& collective) {
     return previous_[collective.members.front()];
 }
 
-bool followsPlacement(const AlgorithmChoice& choice) {
-    return choice.nodeRanks == 0 && (choice.name == "two-level" || choice.name == "double-tree");
-}
-
 CollectiveRules rulesUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& machine) {
     CollectiveRules rules(workload, machine);
     if (rules.nodeOfRank.empty() && std::ranges::any_of(edits, followsPlacement, &AlgorithmEdit::choice))
         rules.nodeOfRank = seatRanks(workload, machine);
     return rules;
+}
+
+AlgorithmChooser chooserUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& baseline,
+                              const Machine& whatIf) {
+    return {workload, edits, baseline, {}, rulesUnder(edits, workload, whatIf)};
 }
 
 bool needsArrivals(std::span<const AlgorithmEdit> edits) {

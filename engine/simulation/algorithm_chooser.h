@@ -46,6 +46,8 @@ public:
     const std::string* refusalOf(const AlgorithmEdit& edit) const;
     /// Whether it has applied to any call so far.
     bool hasApplied(const AlgorithmEdit& edit) const { return use_[&edit - edits_.data()].hasApplied; }
+    /// Whether it has, or would have with the ranks on other nodes.
+    bool canApply(const AlgorithmEdit& edit) const { return use_[&edit - edits_.data()].canApply; }
 
     /// The call before it with the same communicator, kind, root and size. Null for the first.
     const Collective* previousOf(const Collective& collective);
@@ -53,13 +55,14 @@ public:
 private:
     struct Use {
         bool hasApplied = false;
+        bool canApply = false;
         std::string refusal;
     };
 
     /// Where ranks are folded, each stands for several members.
     const Collective& withAllMembers(const Collective& collective);
     Chosen chooseMethod(const Collective& collective, Bytes size, const MeasuredCall* measured);
-    std::optional<Chosen> apply(const AlgorithmChoice& choice, const Collective& collective, std::string& refusal);
+    std::optional<Chosen> apply(const AlgorithmChoice& choice, const Collective& collective, Use& use);
     CollectiveCall callOf(const Collective& collective, const AlgorithmChoice& choice,
                           std::span<const std::uint32_t> seats);
     void planSegments(const Method& method, const AlgorithmChoice& choice, CollectiveCall& call) const;
@@ -85,10 +88,11 @@ private:
 /// By member, with those that folded ranks stand for.
 std::vector<Rank> memberRanksOf(const Workload& workload, const Collective& collective);
 
-/// Whether it builds its schedule on the nodes of the machine that it runs on.
-bool followsPlacement(const AlgorithmChoice& choice);
 /// The machine's own, with its placement where one of the edits follows that.
 CollectiveRules rulesUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& machine);
+/// Plans for the costs of the `baseline`, with the library and the placement of the `whatIf`, as a prediction does.
+AlgorithmChooser chooserUnder(std::span<const AlgorithmEdit> edits, const Workload& workload, const Machine& baseline,
+                              const Machine& whatIf);
 /// Whether a schedule depends on when the ranks arrive.
 bool needsArrivals(std::span<const AlgorithmEdit> edits);
 

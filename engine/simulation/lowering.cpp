@@ -171,8 +171,7 @@ private:
         const AlgorithmChooser& gpus = gpuExpander_ ? gpuExpander_->chooser() : mpi;
         for (const AlgorithmEdit& edit : algorithms_)
             for (const std::string* refusal : {mpi.refusalOf(edit), gpus.refusalOf(edit)})
-                if (refusal != nullptr && !followsPlacement(edit.choice) && !mpi.hasApplied(edit) &&
-                    !gpus.hasApplied(edit))
+                if (refusal != nullptr && !mpi.canApply(edit) && !gpus.canApply(edit))
                     throw UsageError(*refusal);
     }
 

@@ -130,8 +130,8 @@ std::optional<GpuCallFacts> gpuFactsOf(const Workload& workload, const RunCalls&
 void nameAlgorithms(std::span<CollectiveGroup> groups, const Study& study, const Scenario& scenario,
                     const RunCalls& calls, const Workload& owner) {
     AlgorithmChooser recorded(owner, {}, study.baseline());
-    const std::vector<AlgorithmEdit>& edits = scenario.edits.algorithms;
-    AlgorithmChooser edited(owner, edits, study.baseline(), {}, rulesUnder(edits, owner, study.machineFor(scenario)));
+    AlgorithmChooser edited =
+        chooserUnder(scenario.edits.algorithms, owner, study.baseline(), study.machineFor(scenario));
     for (CollectiveGroup& group : groups) {
         if (&calls.ownerOf(group.costliest) != &owner)
             continue;

@@ -60,13 +60,13 @@ public:
 
     RobustFit run() {
         Point point = descend(start());
-        // A transfer that the model hides behind compute says nothing of its speed. So a poor fit is tried again from a
-        // machine that hides little.
         const auto tryFrom = [&](const ArrayXd& costs) {
             Point other = descend(at(costs));
             if (loss(other, dispersion(point)) < loss(point, dispersion(point)) - 2)
                 point = std::move(other);
         };
+        // A transfer that the model hides behind compute says nothing of its speed. So a poor fit is tried again from a
+        // machine that hides little.
         if (scatter(point) > kPoorFit)
             tryFrom(usual_ * kSlowStart);
         // Nor does a cost that starts far below what the rate has taken over, as a distant link's latency does.

@@ -190,6 +190,34 @@ private slots:
         QVERIFY(cautionsFor(study, {.edits = dense.edits}).front().find("needs several nodes") != std::string::npos);
     }
 
+    void anAlgorithmThatNoPlacementSuitsIsRefused() {
+        const auto refusalOf = [](Rank ranks, bool needsOrder, std::string_view setting) {
+            WorkloadBuilder builder(ranks);
+            builder.collective(Allreduce, 1 << 20);
+            builder.workload().mpi.needsOrder = needsOrder;
+            return errorOf<UsageError>([&] { studyOf(builder).planFor(editsOf({setting})); });
+        };
+        QVERIFY(refusalOf(8, true, "collective.allreduce=double-tree").contains("does not commute"));
+        QVERIFY(refusalOf(2, false, "collective.allreduce=two-level").contains("needs several nodes"));
+        QVERIFY(refusalOf(8, false, "collective.allreduce=two-level:8ranks").contains("needs several nodes"));
+    }
+
+    void aShortVectorIsPointedOutWhereTheLibraryIsUnknown() {
+        const auto isPointedOut = [](CollectiveKind kind, Bytes size, std::string_view library, std::string_view edit) {
+            WorkloadBuilder builder(6);
+            builder.collective(kind, size);
+            return std::ranges::any_of(
+                cautionsFor(studyOf(builder), {.machine = changesOf({library}), .edits = editsOf({edit})}),
+                [](const std::string& text) { return text.find("fewer elements") != std::string::npos; });
+        };
+        // Five doubles for six ranks. Halving needs only four.
+        QVERIFY(isPointedOut(Allreduce, 40, "collective.library=generic", "collective.allreduce=ring"));
+        QVERIFY(isPointedOut(Bcast, 40, "collective.library=generic", "collective.bcast=scatter-ring"));
+        QVERIFY(!isPointedOut(Allreduce, 48, "collective.library=generic", "collective.allreduce=ring"));
+        QVERIFY(!isPointedOut(Allreduce, 40, "collective.library=generic", "collective.allreduce=rabenseifner"));
+        QVERIFY(!isPointedOut(Bcast, 40, "collective.library=mpich", "collective.bcast=scatter-ring"));
+    }
+
     void theListNamesWhatTheWhatIfsLibraryRuns_data() {
         QTest::addColumn<QString>("library");
         QTest::addColumn<QString>("forced");
@@ -237,9 +265,8 @@ private slots:
         WorkloadBuilder builder = lateReductions();
         builder.workload().mpi.needsOrder = true;
         const Study study = studyOf(builder);
-        QVERIFY(errorOf<UsageError>([&] {
-                    study.planFor(editsOf({"collective.reduce=pipeline"}));
-                }).contains("does not commute"));
+        for (const char* setting : {"collective.reduce=pipeline", "collective.reduce=two-level"})
+            QVERIFY(errorOf<UsageError>([&] { study.planFor(editsOf({setting})); }).contains("does not commute"));
         QCOMPARE(AlgorithmChooser(study.workload(), {}, {}).choose(study.workload().collectives[0]).describe(),
                  "in-order-binary");
     }

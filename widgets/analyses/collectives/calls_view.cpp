@@ -75,8 +75,7 @@ void refuseUnfit(const Study& study, const Machine& machine, const AlgorithmEdit
     const Workload& studied = study.workload();
     std::optional<std::string> refusal;
     for (const Workload* workload : {&studied, studied.played ? &studied.played->run : &studied}) {
-        AlgorithmChooser chooser(*workload, {&edit, 1}, study.baseline(), {},
-                                 rulesUnder({&edit, 1}, *workload, machine));
+        AlgorithmChooser chooser = chooserUnder({&edit, 1}, *workload, study.baseline(), machine);
         for (const Collective& call : workload->collectives)
             if (call.kind == edit.calls.kind && chooser.choose(call).edit != nullptr)
                 return;
